@@ -1,0 +1,1 @@
+"""Answer questions by quoting your own documents."""

@@ -1,0 +1,1 @@
+"""Readers for question-answering data, one a format."""

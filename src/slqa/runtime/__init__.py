@@ -1,0 +1,1 @@
+"""Model folders, pretrained weights and ONNX Runtime sessions. Nothing here needs PyTorch."""

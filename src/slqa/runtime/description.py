@@ -1,0 +1,58 @@
+"""What `model.json` says about a model. Recipes use the same sections."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT_VERSION = 1
+
+Positive = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The base of every section: immutable, and strict about misspelt keys."""
+
+
+class LanguageModelSettings(Settings, frozen=True, kw_only=True):
+    """The frozen transformer that stands in for ELMo, and whose embeddings stand in for GloVe."""
+
+    name: str  # a Hugging Face repository, or a folder
+    revision: str = "main"
+    layers: Annotated[tuple[Positive, ...], Meta(min_length=1)]  # mixed; none above them is run
+    sha256: dict[str, str] = {}  # by file name; training records these
+
+
+class NetworkSettings(Settings, frozen=True, kw_only=True):
+    """The sizes that a model's weights fix."""
+
+    projection: Positive = 128  # word vectors and the layer mix are each projected to this
+    hidden: Positive = 64  # units a direction in every BiLSTM
+
+
+class ReadingSettings(Settings, frozen=True, kw_only=True):
+    """How text is cut and answers are chosen. These may change without training again."""
+
+    max_answer_words: Positive = 16
+    window_pieces: Annotated[int, Meta(ge=32)] = 384
+    overlap_words: Annotated[int, Meta(ge=0)] = 48
+    min_score: Share = 0.2
+
+
+class Calibration(Settings, frozen=True, kw_only=True):
+    """A logistic model from a span's evidence to its chance of being right."""
+
+    span: float = 1.0
+    answerable: float = 1.0
+    strength: float = 0.0
+    bias: float = 0.0
+
+
+class ReaderDescription(Settings, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    kind: Literal["slqa-reader"] = "slqa-reader"
+    language_model: LanguageModelSettings
+    network: NetworkSettings
+    reading: ReadingSettings
+    calibration: Calibration
+    weights_sha256: str

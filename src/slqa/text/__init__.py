@@ -1,0 +1,1 @@
+"""Words, sentences and windows, with offsets into the text as given."""

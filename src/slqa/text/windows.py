@@ -1,0 +1,51 @@
+"""Cover a text of any length with overlapping windows that a language model can hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slqa.arrays import Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """Words `start:end` are read together. Of those, `keep_start:keep_end` are scored here.
+
+    The kept ranges of a text's windows cover each word exactly once, and meet in the middle of an
+    overlap, so every word is scored with context on both sides.
+    """
+
+    start: int
+    end: int
+    keep_start: int
+    keep_end: int
+
+
+def plan_windows(piece_counts: Ints, sentences: Ints, size: int, overlap: int) -> list[Window]:
+    """Make windows of at most `size` pieces, sharing about `overlap` words with the next.
+
+    An edge moves onto a sentence boundary where one is near. No word may exceed `size` pieces.
+    """
+    count = len(piece_counts)
+    pieces_before = np.concatenate([[0], np.cumsum(piece_counts)])
+    windows: list[Window] = []
+    start = keep_start = 0
+    while keep_start < count:
+        end = int(np.searchsorted(pieces_before, pieces_before[start] + size, "right")) - 1
+        if end >= count:
+            windows.append(Window(start, count, keep_start, count))
+            break
+        shared = min(overlap, (end - start) // 4)
+        end = _back_to_sentence(sentences, end, shared // 2)
+        following = _back_to_sentence(sentences, end - shared, shared // 2)
+        keep_end = (following + end + 1) // 2
+        if keep_end > keep_start:
+            windows.append(Window(start, end, keep_start, keep_end))
+            keep_start = keep_end
+        start = following
+    return windows
+
+
+def _back_to_sentence(sentences: Ints, word: int, reach: int) -> int:
+    first = int(np.searchsorted(sentences, sentences[word]))
+    return first if word - first <= reach else word
