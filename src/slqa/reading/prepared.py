@@ -1,0 +1,48 @@
+"""Everything about a text that needs no network: shared by training and answering."""
+
+from dataclasses import dataclass
+
+from slqa.arrays import Ints
+from slqa.errors import InputError
+from slqa.reading.features import SENTENCE, find_traits
+from slqa.runtime.description import ReadingSettings
+from slqa.runtime.language_model import LanguageModel, Pieces
+from slqa.text.sentences import number_sentences
+from slqa.text.windows import Window, plan_windows
+from slqa.text.words import Words, split_words
+
+MOST_QUESTION_PIECES = 256
+_MOST_QUESTION_CHARACTERS = 100_000  # refused unread
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedText:
+    words: Words
+    pieces: Pieces
+    traits: Ints
+
+    def windows(self, language_model: LanguageModel, reading: ReadingSettings) -> list[Window]:
+        size = min(reading.window_pieces, language_model.most_pieces)
+        sentences = self.traits[:, SENTENCE]
+        return plan_windows(self.pieces.counts, sentences, size, reading.overlap_words)
+
+
+def prepare(text: str, language_model: LanguageModel) -> PreparedText:
+    words = split_words(text)
+    traits = find_traits(words, number_sentences(words))
+    return PreparedText(words, language_model.split(words), traits)
+
+
+def prepare_question(question: str, language_model: LanguageModel) -> PreparedText:
+    if not isinstance(question, str):
+        raise InputError(f"a question must be text, not {type(question).__name__}")
+    limit = min(MOST_QUESTION_PIECES, language_model.most_pieces)
+    prepared = prepare(question[:_MOST_QUESTION_CHARACTERS], language_model)
+    if len(prepared.pieces.ids) > limit or len(question) > _MOST_QUESTION_CHARACTERS:
+        raise InputError(
+            f"the question is longer than the limit of {limit} word pieces (about "
+            f"{limit * 3 // 4} words); shorten it, or check that it was not swapped with the text"
+        )
+    if not prepared.words:
+        raise InputError("the question is empty")
+    return prepared

@@ -1,0 +1,40 @@
+"""Watch for the stall that loss alone does not show: one-hot attention and saturated fusion."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+
+from slqa.networks.slqa import SLQA
+
+_SATURATED = 0.99
+
+
+@contextmanager
+def watching(network: SLQA) -> Iterator[dict[str, list[float]]]:
+    """Collect one reading a batch, over the passage's real words, while the block runs."""
+    readings: dict[str, list[float]] = defaultdict(list)
+    keep = torch.empty(0)
+
+    def record(name: str, by_word: Tensor) -> None:
+        readings[name].append(float(by_word[keep].mean()))
+
+    def co_attention(_: nn.Module, inputs: tuple[Tensor, ...], output: tuple[Tensor, ...]) -> None:
+        nonlocal keep
+        keep = inputs[2]
+        record("co_attention_entropy", torch.special.entr(output[0]).sum(dim=-1))
+
+    def self_attention(_: nn.Module, __: object, output: Tensor) -> None:
+        record("self_attention_entropy", torch.special.entr(output).sum(dim=-1))
+
+    def fusion(_: nn.Module, __: object, output: Tensor) -> None:
+        record("fusion_saturation", (output.abs() > _SATURATED).float())
+
+    with (
+        network.co_attention.register_forward_hook(co_attention),
+        network.self_attention.register_forward_hook(self_attention),
+        network.passage_fusion.squash.register_forward_hook(fusion),
+    ):
+        yield readings

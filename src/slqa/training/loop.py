@@ -1,0 +1,93 @@
+"""The one training loop, for any network and any number of processes."""
+
+import logging
+import time
+from pathlib import Path
+from statistics import fmean
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from slqa.errors import InputError
+from slqa.progress import track
+from slqa.training.checkpoint import RunState, restore, save_checkpoint
+from slqa.training.curve import plot_curve
+from slqa.training.processes import Processes
+from slqa.training.recipe import OptimiserSettings
+
+CHECKPOINT = "checkpoint.safetensors"
+CURVE = "learning-curve.png"
+_SECONDS_BETWEEN_SAVES = 60
+
+logger = logging.getLogger(__name__)
+
+
+class Task(Protocol):
+    @property
+    def network(self) -> nn.Module: ...
+
+    @property
+    def steps(self) -> int: ...
+
+    def loss(self, step: int, processes: Processes) -> Tensor:
+        """This process's part of the step's mean loss. The parts add up to the whole."""
+
+    def validate(self, processes: Processes) -> dict[str, float]: ...
+
+
+def fit(
+    task: Task, settings: OptimiserSettings, state: RunState, out: Path, processes: Processes
+) -> None:
+    """Train `task.network` in place, going on from `state`."""
+    network = task.network
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    groups = [
+        {"params": [w for w in weights if w.dim() > 1], "weight_decay": settings.weight_decay},
+        {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    if state.step:
+        restore(out / CHECKPOINT, network, optimiser)
+        logger.info("Resuming after step %d of %d.", state.step, task.steps)
+    validations = set(np.linspace(0, task.steps, settings.validations + 1).round().tolist())
+    saved = time.monotonic()
+
+    for step in track(range(state.step, task.steps), "Training", task.steps, state.step):
+        torch.manual_seed(hash((settings.seed, step, processes.rank)))
+        network.train()
+        optimiser.zero_grad()
+        loss = task.loss(step, processes)
+        torch.autograd.backward(loss)
+        loss = loss.detach()
+        processes.add_up([loss, *(weight.grad for weight in weights if weight.grad is not None)])
+        if not nn.utils.clip_grad_norm_(weights, settings.clip_norm).isfinite():
+            raise InputError(f"training diverged at step {step}; lower training.learning_rate")
+        for group in optimiser.param_groups:
+            group["lr"] = learning_rate(step, task.steps, settings)
+        optimiser.step()
+        state.step = step + 1
+        state.losses.append(float(loss))
+
+        validating = state.step in validations
+        if validating:
+            network.eval()
+            since = int(state.history[-1]["step"]) if state.history else 0
+            row = {"training_loss": fmean(state.losses[since:]), **task.validate(processes)}
+            state.history.append({"step": state.step, **row})
+            figures = ", ".join(f"{name.replace('_', ' ')} {row[name]:.2f}" for name in row)
+            logger.info("Step %d of %d: %s", state.step, task.steps, figures)
+        if processes.leads and (validating or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES):
+            save_checkpoint(out / CHECKPOINT, state, network, optimiser)
+            saved = time.monotonic()
+        if processes.leads and validating:
+            plot_curve(state.history, out / CURVE)
+    network.eval()
+
+
+def learning_rate(step: int, steps: int, settings: OptimiserSettings) -> float:
+    """Rise linearly through the warm-up, then fall linearly to zero."""
+    rising = (step + 1) / max(settings.warm_up * steps, 1)
+    falling = (steps - step) / (steps * (1 - settings.warm_up))
+    return settings.learning_rate * min(rising, falling, 1)

@@ -1,0 +1,25 @@
+"""The reader's loss."""
+
+import torch
+from torch import Tensor
+
+from slqa.training.batches import NO_ANSWER
+
+
+def span_loss(logits: Tensor, question_rows: Tensor, spans: Tensor, null_weight: float) -> Tensor:
+    """Equation 22 for each question, with one softmax over its passages and "no answer".
+
+    Sharing the softmax (Clark and Gardner, 2018) makes logits compare across passages. A second
+    term asks for "no answer", whose logit is 0, when the negative passage is all there is.
+
+    `logits` is (pairs, 2, length), ordered as in `Batch`. The result is (questions,).
+    """
+    count = len(spans)
+    masses = logits.logsumexp(dim=-1)  # (pairs, 2)
+    negative_or_null = torch.zeros_like(masses[:count]).index_copy(
+        0, question_rows[count:], torch.nn.functional.softplus(masses[count:])
+    )
+    right = logits[:count].gather(2, spans.clamp(min=0)[..., None]).squeeze(2)
+    right = right.masked_fill(spans == NO_ANSWER, 0)
+    shared = torch.logaddexp(masses[:count], negative_or_null) - right
+    return (shared + null_weight * negative_or_null).sum(dim=1)

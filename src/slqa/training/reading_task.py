@@ -1,0 +1,62 @@
+"""What the training loop needs to know about reading comprehension."""
+
+from statistics import fmean
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from slqa.metrics.squad import exact_match, f1
+from slqa.networks.slqa import SLQA
+from slqa.reading.decoding import best_spans
+from slqa.training.batches import Batch, Collator
+from slqa.training.health import watching
+from slqa.training.losses import span_loss
+from slqa.training.processes import Processes
+from slqa.training.recipe import Recipe
+from slqa.training.sampling import Sampler, whole_passages
+
+
+def run_batch(network: SLQA, batch: Batch) -> Tensor:
+    """Logits for each pair, encoding each distinct text once."""
+    questions = network.encode(*batch.questions).rows(batch.question_rows)
+    passages = network.encode(*batch.passages).rows(batch.passage_rows)
+    logits: Tensor = network(questions, passages, batch.features)
+    return logits
+
+
+class ReadingTask:
+    def __init__(self, network: SLQA, recipe: Recipe, train: Collator, valid: Collator) -> None:
+        self.network = network
+        self._recipe, self._train, self._valid = recipe, train, valid
+        self._sampler = Sampler(train.corpus, recipe.data, recipe.training)
+        self.steps = self._sampler.steps
+
+    def loss(self, step: int, processes: Processes) -> Tensor:
+        lessons = self._sampler.lessons(step)
+        mine = processes.share(lessons)
+        batch = self._train(mine or lessons[:1])  # an idle process still owes a gradient, of zero
+        logits = run_batch(self.network, batch)
+        null_weight = self._recipe.training.null_weight
+        losses = span_loss(logits, batch.question_rows, batch.spans, null_weight)
+        return losses[: len(mine)].sum() / len(lessons)
+
+    def validate(self, processes: Processes) -> dict[str, float]:
+        """Score each held-out question on its own window."""
+        corpus, size = self._valid.corpus, self._recipe.training.batch_questions
+        lessons = sorted(whole_passages(corpus), key=lambda lesson: len(lesson.passage))
+        batches = [lessons[first : first + size] for first in range(0, len(lessons), size)]
+        may_abstain = any(not question.answers for question in corpus.questions)
+        with watching(self.network) as readings, torch.no_grad():
+            for batch in batches[processes.rank :: processes.count]:
+                logits = run_batch(self.network, self._valid(batch)).numpy()
+                for lesson, row in zip(batch, logits, strict=False):
+                    question = corpus.questions[lesson.question]
+                    words = np.ascontiguousarray(row[:, : len(lesson.passage)])
+                    span = next(best_spans(words, self._recipe.reading.max_answer_words))
+                    answer = corpus.windows[question.window].quote(span.first, span.last)
+                    answer = "" if may_abstain and span.logit < 0 else answer
+                    readings["exact_match"].append(100 * exact_match(answer, question.answers))
+                    readings["f1"].append(100 * f1(answer, question.answers))
+        shares = processes.gather(dict(readings))
+        return {name: fmean(v for s in shares for v in s.get(name, [])) for name in shares[0]}
