@@ -1,0 +1,1 @@
+"""Readers for documents, one a file type."""

@@ -1,0 +1,1 @@
+"""Search a folder of documents: storage, retrieval and `Index`."""

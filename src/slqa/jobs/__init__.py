@@ -1,0 +1,1 @@
+"""Long jobs that stream, resume and spread over a cluster."""
