@@ -20,7 +20,7 @@ _MARKS = (
 )
 # Given every encoding there is, the detector takes short texts for ones that nobody uses.
 _LEGACY = [
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("iso8859_2", "koi8_r", "cp932", "euc_jp", "gb18030", "big5", "cp949"),
 ]
 _NON_ASCII = re.compile(rb"[\x80-\xff]++(?:[\x00-\x7f]{1,%d}+[\x80-\xff]++)*+" % (2 * _MARGIN))
@@ -34,7 +34,7 @@ _FOREIGN = re.compile(
     | [\ufffdƒ] [^\x00-\x7f]?                      # unassigned bytes; Shift-JIS katakana
     | (?:‚[^\x00-\x7f])+                           # Shift-JIS hiragana
     | (?<=[a-z]) [¹³¿±¶¼¾] (?=[a-z])               # Polish and Slovak letters
-    | [ýþð] | ì(?=[a-z]) | ø(?=[íá])               # Turkish and Czech letters
+    | ý | ì(?=[a-z]) | ø(?=[íá])                   # Turkish and Czech letters
     """,
     re.VERBOSE,
 )
