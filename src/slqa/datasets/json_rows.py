@@ -1,0 +1,60 @@
+"""JSON and JSON Lines. What each record holds decides how it is read, not the file's name."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+from slqa.datasets.json_stream import JsonStream
+from slqa.datasets.label_studio import is_task, read_task
+from slqa.datasets.records import names_a_question, read_record
+from slqa.datasets.row import Row
+from slqa.datasets.squad import is_article, read_article
+from slqa.errors import InputError
+
+_WRAPPERS = ("data", "rows", "examples")
+
+
+def read_json(text: IO[str]) -> Iterator[Row]:
+    for number, record in enumerate(_records(JsonStream(text)), 1):
+        try:
+            yield from _rows(record, number)
+        except InputError as error:
+            raise InputError(f"record {number}: {error}") from None
+
+
+def _records(stream: JsonStream) -> Iterator[Any]:
+    """Each top-level object, and each item of a top-level array or of `{"data": [...]}`."""
+    while opening := stream.peek():
+        if opening == "[":
+            yield from stream.items()
+        elif opening == "{":
+            yield from _object(stream)
+        else:
+            yield stream.value()
+
+
+def _object(stream: JsonStream) -> Iterator[Any]:
+    record: dict[str, Any] = {}
+    wrapper = False
+    for key in stream.keys():  # noqa: SIM118 (not a dictionary)
+        if key in _WRAPPERS and stream.peek() == "[" and not names_a_question(record):
+            wrapper = True
+            yield from stream.items()
+        else:
+            record[key] = stream.value()
+    if not wrapper:
+        yield record
+
+
+def _rows(record: object, number: int) -> Iterator[Row]:
+    if not isinstance(record, dict):
+        raise InputError('it is not an object; give each as {"context": ..., "question": ...}')
+    if is_article(record):
+        yield from read_article(record, number)
+        return
+    task = is_task(record) and not names_a_question(record)
+    names = list(record["data"] if task else record)
+    # A later record that lacks a value is one bad row. In the first, it is the wrong kind of file.
+    if number == 1 and not names_a_question(names):
+        found = ", ".join(repr(name[:30]) for name in names[:6]) or "none"
+        raise InputError(f'it needs the keys "context" and "question", but has {found}')
+    yield read_task(record) if task else read_record(record)

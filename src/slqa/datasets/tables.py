@@ -1,0 +1,94 @@
+"""CSV and TSV, as spreadsheets and scripts write them."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import IO
+
+from slqa.datasets.records import names_a_question, read_record
+from slqa.datasets.row import Row
+from slqa.errors import InputError
+
+LONGEST_CELL = 100_000_000  # characters
+_SEPARATORS = "\t,;|"
+_TITLE_LINES = 50
+_LONGEST_HEADER = 1 << 16
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    lines_above: int
+    separator: str
+    padded: bool  # a space follows each separator
+    quoted: bool = True
+
+
+def read_table(text: IO[str]) -> Iterator[Row]:
+    # The limit belongs to the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    layout = _find_header(text)
+    if layout.separator == "\t":
+        layout = _settle_quoting(text, layout)
+    for line, record in _records(text, layout):
+        try:
+            yield read_record(record)
+        except InputError as error:
+            raise InputError(f"line {line}: {error}") from None
+
+
+def _find_header(text: IO[str]) -> _Layout:
+    for number in range(_TITLE_LINES):
+        line = text.readline(_LONGEST_HEADER)
+        for separator in _SEPARATORS:
+            if names_a_question(next(csv.reader([line], delimiter=separator), [])):
+                return _Layout(number, separator, padded=f"{separator} " in line)
+    raise InputError(
+        'it is not JSON, and no header row names a "context" and a "question" column; add one'
+    )
+
+
+def _settle_quoting(text: IO[str], layout: _Layout) -> _Layout:
+    """Many TSV files have no quoting, and a cell that opens with a quotation means nothing."""
+    failures = []
+    for candidate in (layout, replace(layout, quoted=False)):
+        try:
+            for _ in _records(text, candidate):
+                pass
+        except InputError as error:
+            failures.append(error)
+        else:
+            return candidate
+    raise failures[0]
+
+
+def _records(text: IO[str], layout: _Layout) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row under the header's names, with the line it starts on."""
+    text.seek(0)
+    rows = csv.reader(
+        (line.removeprefix("\ufeff") for line in islice(text, layout.lines_above, None)),
+        delimiter=layout.separator,
+        quoting=csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE,
+        skipinitialspace=layout.padded,
+        strict=True,  # otherwise one unclosed quotation mark swallows the rows after it
+    )
+    line = layout.lines_above + 1
+    header: list[str] = []
+    try:
+        for cells in rows:
+            if not header:
+                header = cells
+            elif "".join(cells[len(header) :]).strip():
+                raise InputError(
+                    f"line {line} has {len(cells)} cells, but the header has {len(header)}; "
+                    f"put double quotes around a cell that holds {layout.separator!r}"
+                )
+            elif cells != header and any(cell.strip(" \t\xa0\x00\x1a") for cell in cells):
+                cells += [""] * (len(header) - len(cells))
+                yield line, dict(zip(header, cells, strict=False))
+            line = layout.lines_above + rows.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"the row at line {line} is not valid CSV ({error}); "
+            "close each quoted cell, and double any quotation mark inside it"
+        ) from None
