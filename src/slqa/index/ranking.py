@@ -1,0 +1,82 @@
+"""Score passages for a question: many roughly, from postings, then the best few closely.
+
+The weights were chosen on SQuAD's training set.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from slqa.arrays import Ints
+from slqa.index.database import PLACE_BITS
+from slqa.index.search_terms import SENTENCE_END
+
+SATURATION = 0.9  # BM25's k1
+LENGTH_PENALTY = 0.6  # BM25's b
+LABEL_WEIGHT = 2.0  # a term in a file name, title or heading is worth this many in the text
+SENTENCE_WEIGHT = 0.5  # for the terms that the best sentence has together
+PAIR_WEIGHT = 0.2  # for terms that follow each other as they do in the question
+PAIR_REACH = 2  # how far apart, in words, the two may be
+DOCUMENT_WEIGHT = 0.2  # for terms anywhere in the passage's document
+
+
+@dataclass(frozen=True, slots=True)
+class Uses:
+    """Where a term is used: a passage's id for each use, and whether the use is in a label."""
+
+    rarity: float
+    passages: Ints
+    in_label: Ints
+
+
+def inverse_frequency(having: int, total: int) -> float:
+    """BM25's weight for a term that `having` of `total` texts have. It is always positive."""
+    return math.log1p((max(total - having, 0) + 0.5) / (having + 0.5))
+
+
+def shortlist(uses: list[Uses], documents: int, size: int) -> dict[int, float]:
+    """The ids of the `size` likeliest passages, each with what its document adds to its score."""
+    passages, rows = np.unique(np.concatenate([use.passages for use in uses]), return_inverse=True)
+    _, owners = np.unique(passages >> PLACE_BITS, return_inverse=True)
+    scores, context = np.zeros(len(passages)), np.zeros(len(passages))
+    ends = np.cumsum([len(use.passages) for use in uses])
+    for use, own_rows in zip(uses, np.split(rows, ends[:-1]), strict=True):
+        counts = np.bincount(own_rows, 1 + (LABEL_WEIGHT - 1) * use.in_label, len(passages))
+        scores += use.rarity * counts * (SATURATION + 1) / (counts + SATURATION)
+        has_term = np.zeros(len(passages), np.bool_)  # by document
+        has_term[owners[own_rows]] = True
+        weight = DOCUMENT_WEIGHT * inverse_frequency(int(has_term.sum()), documents)
+        context += weight * has_term[owners]
+    best = np.argsort(-(scores + context), kind="stable")[:size]
+    return dict(zip(passages[best].tolist(), context[best].tolist(), strict=True))
+
+
+def score(text: list[str], labels: list[str], rarity: Mapping[str, float], usual: float) -> float:
+    """BM25 over text and labels, with more for terms that stand close together.
+
+    `rarity` is in the order of the question, and `usual` is the mean length of a passage.
+    """
+    counts = dict.fromkeys(rarity, 0.0)
+    worth = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * len(text) / usual)
+    labelled = rarity.keys() & labels
+    sentences: list[set[str]] = [set()]
+    pairs = set()
+    previous, previous_place = "", 0
+    for place, term in enumerate(text):
+        if term in counts:
+            counts[term] += worth
+            sentences[-1].add(term)
+            if place - previous_place <= PAIR_REACH:
+                pairs.add((previous, term))
+            previous, previous_place = term, place
+        elif term == SENTENCE_END:
+            sentences.append(set())
+    for term in labelled:
+        counts[term] += LABEL_WEIGHT
+    bm25 = sum(rarity[t] * n * (SATURATION + 1) / (n + SATURATION) for t, n in counts.items())
+    together = max(math.fsum(rarity[term] for term in terms | labelled) for terms in sentences)
+    paired = sum(min(rarity[a], rarity[b]) for a, b in pairwise(rarity) if (a, b) in pairs)
+    return bm25 + SENTENCE_WEIGHT * together + PAIR_WEIGHT * paired

@@ -1,0 +1,120 @@
+"""Find the passages most likely to answer a question."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+import numpy as np
+
+from slqa.documents.passages import Excerpt
+from slqa.errors import InputError
+from slqa.index import postings, ranking
+from slqa.index.database import PLACE_BITS, to_blob
+from slqa.index.locations import is_under
+from slqa.index.search_terms import question_words
+from slqa.index.store import Store
+
+#: Terms are looked up rarest first, until the next would take the passages met past this many.
+#: The commoner terms still count when the shortlist is scored.
+MOST_POSTINGS = 30_000
+
+#: The shortlist has this many passages more than were asked for.
+SPARE_CANDIDATES = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    source: str
+    excerpt: Excerpt
+    score: float  # positive; compares only among the hits of one question
+    terms: frozenset[str]  # the question's terms that are in the passage's text
+    label_terms: frozenset[str]  # those in its file's name, its title or its headings
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    hits: list[Hit]  # best first
+    rarity: dict[str, float]  # the inverse document frequency of each of the question's terms
+
+
+def search(
+    store: Store, question: str, depth: int, within: Iterable[str | os.PathLike[str]] = ()
+) -> Found:
+    """The best `depth` passages that share a term with `question`, which is only ever words.
+
+    `within` names the files or folders to search; with none, it is the whole index.
+    """
+    with store.reading() as connection:
+        scope = [document for path in within for document in _documents(store, connection, path)]
+        totals = postings.totals(connection)
+        frequency = _question_terms(connection, question)
+        rarity = {t: ranking.inverse_frequency(n, totals.passages) for t, n in frequency.items()}
+        uses = _look_up(connection, frequency, rarity, scope)
+        if not uses:
+            return Found([], rarity)
+        scored = []
+        candidates = ranking.shortlist(uses, totals.documents, depth + SPARE_CANDIDATES)
+        for passage, context in candidates.items():
+            text, labels = (terms.split(" ") for terms in postings.terms_of(connection, passage))
+            score = context + ranking.score(text, labels, rarity, totals.terms / totals.passages)
+            scored.append((score, passage, text, labels))
+        scored.sort(key=lambda row: (-row[0], row[1]))
+        asked = frozenset(rarity)
+        hits = [
+            Hit(*store.passage(connection, passage), score, *map(asked.intersection, terms))
+            for score, passage, *terms in scored[:depth]
+        ]
+    return Found(hits, rarity)
+
+
+def _question_terms(connection: Connection, question: str) -> dict[str, int]:
+    """The terms to search for, in the question's order, and how many passages have each."""
+    frequency: dict[str, int] = {}
+    for word in dict.fromkeys(question_words(question)):
+        having = postings.frequency(connection, word.whole)
+        # The text may spell `X200` as `X 200`. But `X` and `200` far apart are not that name.
+        in_parts = word.hyphenated or (
+            not having and len(word.parts) > 1 and postings.has_phrase(connection, word.parts)
+        )
+        if in_parts:
+            frequency |= {part: postings.frequency(connection, part) for part in word.parts}
+        if having or not in_parts:
+            frequency[word.whole] = having
+    return frequency
+
+
+def _look_up(
+    connection: Connection, frequency: dict[str, int], rarity: dict[str, float], scope: list[int]
+) -> list[ranking.Uses]:
+    uses: list[ranking.Uses] = []
+    met = 0
+    for term in sorted(filter(frequency.__getitem__, frequency), key=frequency.__getitem__):
+        if uses and not scope and met + frequency[term] > MOST_POSTINGS:
+            break
+        met += frequency[term]
+        passages, in_label = postings.places(connection, term)
+        if scope:
+            inside = np.isin(passages >> PLACE_BITS, scope)
+            passages, in_label = passages[inside], in_label[inside]
+        if len(passages):
+            uses.append(ranking.Uses(rarity[term], passages, in_label))
+    return uses
+
+
+def _documents(store: Store, connection: Connection, path: str | os.PathLike[str]) -> list[int]:
+    """The ids of the documents at or under `path`, or of the text that was added by that name."""
+    key = store.locations.key(path)
+    prefix = b"" if key.rpartition(b"/")[2] == b".." else key
+    files = connection.execute(
+        "SELECT id, source FROM documents WHERE is_file = 1 AND source >= ? AND source < ?",
+        (prefix, prefix + b"0" if prefix else b"\xff" * 256),  # "0" is the character after "/"
+    )
+    found = [document for document, source in files if is_under(source, key)]
+    query = "SELECT id FROM documents WHERE is_file = 0 AND source = ?"
+    found += [document for (document,) in connection.execute(query, (to_blob(os.fspath(path)),))]
+    if not found:
+        raise InputError(
+            f"{path}: nothing in the index is at this path; check it, or index it first"
+        )
+    return found
