@@ -1,11 +1,24 @@
+import io
 import os
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from slqa import Reader
+from tiny_models import write_language_model, write_reader
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLQA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +28,44 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs public data sets: set SLQA_DATA (see docs/development.md)")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_language_model(tmp_path_factory):
+    return write_language_model(tmp_path_factory.mktemp("tiny") / "encoder")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, tiny_language_model):
+    return write_reader(tmp_path_factory.mktemp("tiny") / "model", tiny_language_model)
+
+
+@pytest.fixture(scope="session")
+def tiny_reader(tiny_model):
+    return Reader.load(tiny_model)
+
+
+@pytest.fixture(scope="session")
+def reader():
+    """The shipped reader. Its first use fetches the language model."""
+    return Reader.load()
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def slqa(capsys, monkeypatch):
+    """Run the command line in this process."""
+    from slqa.cli.main import main
+
+    def run(*arguments, input=None):
+        data = input.encode() if isinstance(input, str) else input or b""
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), "utf-8"))
+        capsys.readouterr()
+        return Outcome(main(list(map(str, arguments))), *capsys.readouterr())
+
+    return run

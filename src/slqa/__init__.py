@@ -1,1 +1,50 @@
-"""Answer questions by quoting your own documents."""
+"""Answer questions by quoting your own documents: on a CPU, offline, in milliseconds.
+
+The names in `__all__` are the public surface. Each is imported when first used, so that the
+command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from slqa.errors import InputError, MissingExtraError, ModelError, SlqaError
+
+if TYPE_CHECKING:
+    from slqa.documents.formats import extract_text
+    from slqa.index.index import Index
+    from slqa.reading.answer import Answer, Mention
+    from slqa.reading.passage import Passage
+    from slqa.reading.reader import Reader
+
+__version__ = "0.1.0"
+__all__ = [
+    "Answer",
+    "Index",
+    "InputError",
+    "Mention",
+    "MissingExtraError",
+    "ModelError",
+    "Passage",
+    "Reader",
+    "SlqaError",
+    "extract_text",
+]
+
+_HOMES = {
+    "Answer": "reading.answer",
+    "Index": "index.index",
+    "Mention": "reading.answer",
+    "Passage": "reading.passage",
+    "Reader": "reading.reader",
+    "extract_text": "documents.formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'slqa' has no attribute {name!r}")
+    return getattr(import_module(f"slqa.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,5 +1,6 @@
 """From start and end logits to spans. Training and answering share these functions."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,29 +15,59 @@ class Span(NamedTuple):
     logit: float  # start logit + end logit
 
 
-def best_spans(logits: Floats, longest: int, paragraphs: Ints | None = None) -> Iterator[Span]:
-    """Yield spans of at most `longest` words that do not overlap, best first.
+def span_limits(count: int, longest: int, paragraphs: Ints | None = None) -> Ints:
+    """For each of `count` words, the word before which a span that starts there must end.
 
-    `logits` is (2, words). A span stays within one of `paragraphs`, which numbers each word's.
+    A span has at most `longest` words, and stays within one of `paragraphs`, which numbers them.
+    """
+    limits = np.minimum(np.arange(count) + min(longest, count), count)
+    if paragraphs is not None:
+        limits = np.minimum(limits, paragraphs.searchsorted(paragraphs, "right"))
+    return limits
+
+
+def best_spans(logits: Floats, limits: Ints) -> Iterator[Span]:
+    """Yield spans that do not overlap, best first. `logits` is (2, words).
+
     The first span takes time linear in the words; each later one rescores only its neighbourhood.
     """
     starts, ends = logits
-    count = len(starts)
-    longest = min(longest, count)
-    # A span that starts at word i must end before word limits[i].
-    limits = np.minimum(np.arange(count) + longest, count)
-    if paragraphs is not None:
-        limits = np.minimum(limits, paragraphs.searchsorted(paragraphs, "right"))
+    reaching, limits = limits, limits.copy()
     totals = starts + _range_maxima(ends, limits)
-    while count and totals.max() > -np.inf:
+    while len(totals) and totals.max() > -np.inf:
         first = int(totals.argmax())
         last = first + int(ends[first : limits[first]].argmax())
         yield Span(first, last, float(totals[first]))
         totals[first : last + 1] = -np.inf
-        for word in range(max(first - longest + 1, 0), first):
+        for word in range(reaching.searchsorted(first, "right"), first):
             if limits[word] > first and totals[word] > -np.inf:
                 limits[word] = first
                 totals[word] = starts[word] + ends[word:first].max()
+
+
+class SpanDistribution:
+    """One softmax over every span that `limits` allows, from sums in linear time."""
+
+    def __init__(self, logits: Floats, limits: Ints) -> None:
+        peaks = logits.max(axis=1, keepdims=True).astype(np.float64)
+        self._starts, self._ends = np.exp(logits - peaks)
+        self._limits = limits
+        ends_before = np.concatenate([[0], self._ends.cumsum()])
+        total = (self._starts * (ends_before[limits] - ends_before[:-1])).sum()
+        self._total = max(float(total), 1e-300)
+        self.log_total = math.log(self._total) + float(peaks.sum())
+
+    def near(self, span: Span) -> float:
+        """The chance of a span whose F1 with `span`, counted in words, is at least a half."""
+        length = span.last - span.first + 1
+        low = max(span.first - 2 * length, 0)
+        high = min(span.last + 2 * length + 1, len(self._ends))
+        firsts, lasts = np.arange(low, span.last + 1)[:, None], np.arange(span.first, high)
+        shared = np.minimum(lasts, span.last) - np.maximum(firsts, span.first) + 1
+        close = 4 * shared >= length + lasts - firsts + 1
+        allowed = (firsts <= lasts) & (lasts < self._limits[firsts])
+        mass = self._starts[firsts] * self._ends[lasts] * (close & allowed)
+        return min(float(mass.sum()) / self._total, 1.0)
 
 
 def _range_maxima(values: Floats, limits: Ints) -> Floats:

@@ -2,24 +2,28 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import safetensors.numpy
 
 from slqa.arrays import Floats
-from slqa.errors import ModelError
+from slqa.errors import InputError, ModelError
 from slqa.files import replacing
 from slqa.runtime.description import FORMAT_VERSION, ReaderDescription
 from slqa.runtime.pretrained import sha256_of
 
 DESCRIPTION = "model.json"
 WEIGHTS = "weights.safetensors"
+CARD = "README.md"
 DEFAULT_READER = "reader"
 
-_SHIPPED = Path(__file__).parent.parent / "models"
+Model: TypeAlias = str | os.PathLike[str]
+
+_SHIPPED = Path(__file__).resolve().parent.parent / "models"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +31,24 @@ class ModelFolder:
     path: Path
     description: ReaderDescription
 
+    @property
+    def reference(self) -> str:
+        """What opens this model again: a shipped one is found by name on any machine."""
+        return self.path.name if self.path.parent == _SHIPPED else str(self.path)
+
     def weights(self) -> dict[str, Floats]:
         return safetensors.numpy.load_file(self.path / WEIGHTS)
 
 
-def open_folder(model: str | os.PathLike[str]) -> ModelFolder:
+def open_one(model: Model | Sequence[Model] | None) -> ModelFolder:
+    """What a user's choice of model means: the shipped reader where there is none."""
+    models = [model] if isinstance(model, str | os.PathLike) else model or [DEFAULT_READER]
+    if len(models) > 1:
+        raise InputError(f"{len(models)} models were named, and a reader takes one")
+    return open_folder(models[0])
+
+
+def open_folder(model: Model) -> ModelFolder:
     """Open a shipped model by name, or a folder. Write `./reader` for a folder of such a name."""
     shipped = sorted(path.parent.name for path in _SHIPPED.glob(f"*/{DESCRIPTION}"))
     path = _SHIPPED / model if model in shipped else Path(model)

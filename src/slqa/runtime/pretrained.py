@@ -58,8 +58,10 @@ def with_hashes(settings: LanguageModelSettings) -> LanguageModelSettings:
 
 
 def _from_hub(settings: LanguageModelSettings, name: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
+    # Left alone, the client tells the hub which frameworks and tools this machine runs.
+    setting, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
     try:
         cached = try_to_load_from_cache(settings.name, name, revision=settings.revision)
         if isinstance(cached, str):
@@ -73,3 +75,5 @@ def _from_hub(settings: LanguageModelSettings, name: str) -> Path:
             "connect to the network once, or run `slqa download DIR` on a machine that is "
             "connected, copy DIR here and set SLQA_PRETRAINED=DIR"
         ) from error
+    finally:
+        constants.HF_HUB_DISABLE_TELEMETRY = setting

@@ -40,7 +40,9 @@ class Collator:
         windows = [window.pieces for window in corpus.windows]
         questions = [question.pieces for question in corpus.questions]
         self.window_states = cached_states(windows, language_model, threads, "Reading passages")
-        self._question_states = cached_states(questions, language_model, threads, "Reading questions")
+        self._question_states = cached_states(
+            questions, language_model, threads, "Reading questions"
+        )
 
     def __call__(self, lessons: Sequence[Lesson]) -> Batch:
         windows = self.corpus.windows

@@ -43,8 +43,8 @@ def read_state(path: Path, identity: dict[str, Any]) -> RunState:
         raise InputError(f"{path} is damaged ({error}); delete it to train afresh") from error
     if state.format_version > FORMAT_VERSION:
         raise InputError(f"{path} has format version {state.format_version}; upgrade slqa")
-    # Settings that a later release adds are absent from an older checkpoint, and are no conflict.
-    changed = [key for key, value in state.identity.items() if identity.get(key) != value]
+    # A setting that only one of two releases records is no conflict.
+    changed = [key for key, value in state.identity.items() if identity.get(key, value) != value]
     if changed:
         raise InputError(
             f"{path.parent} holds a run with a different {', '.join(changed)}; "

@@ -33,6 +33,7 @@ class TrainingWindow:
 
 @dataclass(frozen=True, slots=True)
 class TrainingQuestion:
+    text: str
     pieces: Pieces
     traits: Ints
     window: int
@@ -97,15 +98,22 @@ def build_corpus(
             except InputError as error:
                 unusable.append(f"question {row.id}: {error}")
                 continue
-            window = len(corpus.windows) + number
+            window, answers = len(corpus.windows) + number, row.answers or ()
             corpus.questions.append(
-                TrainingQuestion(question.pieces, question.traits, window, span, row.answers or ())
+                TrainingQuestion(wording, question.pieces, question.traits, window, span, answers)
             )
         corpus.windows += [_cut(context, text, window) for window in windows]
     if unusable and not corpus.questions:
         raise InputError(f"no row can be used for training; {unusable[0]}")
     if unusable:
         logger.warning("Left out %d rows that cannot be used; %s", len(unusable), unusable[0])
+    lengths = [q.span[1] - q.span[0] + 1 for q in corpus.questions if q.span]
+    too_long = sum(length > reading.max_answer_words for length in lengths)
+    if too_long > len(lengths) / 10:
+        logger.warning(
+            "%d of %d answers are longer than reading.max_answer_words (%d); consider raising it.",
+            *(too_long, len(lengths), reading.max_answer_words),
+        )
     return corpus
 
 
@@ -123,7 +131,9 @@ def _place(
         last = int(text.words.starts.searchsorted(end)) - 1
         holding = [n for n, w in enumerate(windows) if w.start <= first <= last < w.end]
         if holding:
-            number = max(holding, key=lambda n: min(first - windows[n].start, windows[n].end - last))
+            number = max(
+                holding, key=lambda n: min(first - windows[n].start, windows[n].end - last)
+            )
             return number, (first - windows[number].start, last - windows[number].start)
     raise InputError("its answer is not in the context, or does not fit in one window")
 

@@ -10,10 +10,12 @@ _K1, _B = 1.2, 0.75
 
 
 class NegativeSearch:
-    """BM25 over a corpus's windows: the passages that retrieval would offer beside the right one."""
+    """BM25 over a corpus's windows: what retrieval would offer beside the right one."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._windows = corpus.windows
+        # Two leases answer "When is the rent due?" in different words, and neither is a negative.
+        self._answered = {(_wording(q), q.window) for q in corpus.questions if q.span}
         counted = [np.unique(_terms(w.traits), return_counts=True) for w in corpus.windows]
         lengths = np.array([counts.sum() for _, counts in counted])
         owners = np.repeat(np.arange(len(counted)), [len(terms) for terms, _ in counted])
@@ -37,8 +39,14 @@ class NegativeSearch:
         return [window for window in ranked if self.lacks_answer(question, window)][:most]
 
     def lacks_answer(self, question: TrainingQuestion, window: int) -> bool:
+        if window == question.window or (_wording(question), window) in self._answered:
+            return False
         text = self._windows[window].quote(0, -1).lower()
-        return window != question.window and not any(a.lower() in text for a in question.answers)
+        return not any(answer.lower() in text for answer in question.answers)
+
+
+def _wording(question: TrainingQuestion) -> str:
+    return question.text.lower().replace("?", "").strip()
 
 
 def _terms(traits: Ints) -> Ints:

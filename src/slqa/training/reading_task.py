@@ -8,7 +8,7 @@ from torch import Tensor
 
 from slqa.metrics.squad import exact_match, f1
 from slqa.networks.slqa import SLQA
-from slqa.reading.decoding import best_spans
+from slqa.reading.decoding import best_spans, span_limits
 from slqa.training.batches import Batch, Collator
 from slqa.training.health import watching
 from slqa.training.losses import span_loss
@@ -53,7 +53,8 @@ class ReadingTask:
                 for lesson, row in zip(batch, logits, strict=False):
                     question = corpus.questions[lesson.question]
                     words = np.ascontiguousarray(row[:, : len(lesson.passage)])
-                    span = next(best_spans(words, self._recipe.reading.max_answer_words))
+                    limits = span_limits(len(lesson.passage), self._recipe.reading.max_answer_words)
+                    span = next(best_spans(words, limits))
                     answer = corpus.windows[question.window].quote(span.first, span.last)
                     answer = "" if may_abstain and span.logit < 0 else answer
                     readings["exact_match"].append(100 * exact_match(answer, question.answers))

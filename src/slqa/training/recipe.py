@@ -30,6 +30,7 @@ Rate = Annotated[float, Meta(ge=0, lt=1)]
 class DataSettings(Settings, frozen=True, kw_only=True):
     train: str = ""  # a file in any format that `slqa.datasets` reads
     source: str = ""  # where to get it, said when it is missing
+    calibration: str = ""  # a file of other text, since held-out rows are like the training rows
     held_out: Annotated[float, Meta(gt=0, lt=1)] = 0.05  # this share of documents validates
     most_questions: Positive | None = None  # train on a fixed sample of whole passages
     validation_questions: Positive = 1500  # of those held out, this many draw the curve

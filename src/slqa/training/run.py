@@ -1,6 +1,7 @@
 """Carry a recipe from a data file to a model folder."""
 
 import logging
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,51 +10,107 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 
+from slqa.arrays import Floats
 from slqa.datasets.example import Example
 from slqa.datasets.files import read_examples
 from slqa.errors import InputError
 from slqa.networks.slqa import SLQA
+from slqa.reading.engine import Engine
 from slqa.runtime.cache import digest
 from slqa.runtime.description import Calibration, ReaderDescription
-from slqa.runtime.folder import ModelFolder, open_folder, write_description, write_weights
+from slqa.runtime.folder import WEIGHTS, ModelFolder, open_folder, write_description, write_weights
 from slqa.runtime.language_model import LanguageModel
+from slqa.runtime.network import Network
 from slqa.runtime.pretrained import with_hashes
 from slqa.runtime.session import usable_cores
 from slqa.training.batches import Collator
 from slqa.training.checkpoint import read_state
-from slqa.training.corpus import build_corpus, hold_out, sample
+from slqa.training.corpus import Corpus, build_corpus, draw, hold_out, sample
 from slqa.training.loop import CHECKPOINT, fit
 from slqa.training.processes import Processes
 from slqa.training.reading_task import ReadingTask
 from slqa.training.recipe import Recipe
+from slqa.training.trials import calibrate, mean_f1, run_trials
 
 logger = logging.getLogger(__name__)
 
+_OTHER_TEXT_DOCUMENTS = 0.25  # of `data.calibration`; the rest stay unseen, for measuring
+_OTHER_TEXT_QUESTIONS = 200
 
-def train(recipe: Recipe, out: Path, processes: Processes) -> None:
-    """Train, or resume, the run in `out`, and leave a model folder there."""
-    examples = _read_data(recipe)
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How the model does on held-out questions."""
+
+    questions: int
+    f1: float
+    f1_before: float | None  # of the model that the run started from
+
+
+def train(recipe: Recipe, out: Path, processes: Processes) -> Outcome | None:
+    """Train, or resume, the run in `out`, and leave a model folder there. The leader reports."""
+    torch.set_flush_denormal(True)  # gradients that fade through an LSTM would slow it severalfold
+    examples, other_text = _read_data(recipe), _read_other_text(recipe)
     training, held_out = hold_out(examples, recipe.data.held_out)
     training = sample(training, recipe.data.most_questions)
     recipe = replace(recipe, language_model=with_hashes(recipe.language_model))
     start = open_folder(recipe.start_from) if recipe.start_from else None
+    if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
+        raise InputError(f"{out} holds a model, which training would replace; choose another --out")
     state = read_state(out / CHECKPOINT, _identity(recipe, examples))
     out.mkdir(parents=True, exist_ok=True)
     logger.info("Training on %d questions, with %d held out.", len(training), len(held_out))
 
     with processes.leader_first():
-        task = _make_task(recipe, training, held_out, start)
-    fit(task, recipe.training, state, out, processes)
-    if processes.leads:
-        weights = {name: tensor.numpy() for name, tensor in task.network.state_dict().items()}
-        description = ReaderDescription(
-            language_model=recipe.language_model,
-            network=recipe.network,
-            reading=recipe.reading,
-            calibration=start.description.calibration if start else Calibration(),
-            weights_sha256=write_weights(out, weights),
+        # Texts are read side by side, one a core, which is quicker than sharing cores within one.
+        language_model = LanguageModel(recipe.language_model, 1, start.path if start else None)
+        validation = sample(held_out, recipe.data.validation_questions)
+        valid = build_corpus(validation, language_model, recipe.reading)
+        corpus = build_corpus(
+            training, language_model, recipe.reading, recipe.data.casual_questions
         )
-        write_description(out, description)
+        task = _make_task(recipe, corpus, valid, language_model, start)
+    fit(task, recipe.training, state, out, processes)
+    if not processes.leads:
+        return None
+    weights = {name: tensor.numpy() for name, tensor in task.network.state_dict().items()}
+    return _finish(recipe, weights, out, valid, other_text, language_model, start)
+
+
+def _finish(
+    recipe: Recipe,
+    weights: dict[str, Floats],
+    out: Path,
+    valid: Corpus,
+    other_text: list[Example],
+    language_model: LanguageModel,
+    start: ModelFolder | None,
+) -> Outcome:
+    """Calibrate, write the model folder, and measure."""
+    sha256 = write_weights(out, weights)
+    network = Network(lambda: weights, sha256, 1)
+    engine = Engine(language_model, network, recipe.reading, usable_cores())
+    trials, other_trials = run_trials(engine, valid), []
+    if other_text:
+        any_length = replace(recipe.reading, max_answer_words=recipe.reading.window_pieces)
+        other_trials = run_trials(engine, build_corpus(other_text, language_model, any_length))
+    prior = start.description.calibration if start else Calibration()
+    description = ReaderDescription(
+        language_model=recipe.language_model,
+        network=recipe.network,
+        reading=recipe.reading,
+        calibration=calibrate(trials + other_trials, prior),
+        weights_sha256=sha256,
+    )
+    write_description(out, description)
+    before = None
+    if start:
+        first = start.description
+        network = Network(start.weights, first.weights_sha256, 1)
+        engine = Engine(language_model, network, first.reading, usable_cores())
+        before = mean_f1(run_trials(engine, valid, False), prior, first.reading.min_score)
+    after = mean_f1(trials, description.calibration, recipe.reading.min_score)
+    return Outcome(len(valid.questions), after, before)
 
 
 def _read_data(recipe: Recipe) -> list[Example]:
@@ -68,6 +125,18 @@ def _read_data(recipe: Recipe) -> list[Example]:
     return examples
 
 
+def _read_other_text(recipe: Recipe) -> list[Example]:
+    if not recipe.data.calibration:
+        return []
+    path = Path(recipe.data.calibration).expanduser()
+    if not path.is_file():
+        logger.warning("data.calibration (%s) is missing; using held-out rows alone.", path)
+        return []
+    labelled = [example for example in read_examples(path) if example.answers is not None]
+    chosen = hold_out(labelled, _OTHER_TEXT_DOCUMENTS)[1]
+    return sorted(chosen, key=lambda e: draw(e.question, e.context))[:_OTHER_TEXT_QUESTIONS]
+
+
 def _identity(recipe: Recipe, examples: list[Example]) -> dict[str, Any]:
     """Every setting by its dotted name. The data counts by its content, so that it can move."""
     identity = {"start_from": recipe.start_from}
@@ -76,20 +145,18 @@ def _identity(recipe: Recipe, examples: list[Example]) -> dict[str, Any]:
             identity |= {f"{section}.{key}": value for key, value in settings.items()}
     contexts = dict.fromkeys(example.context for example in examples)
     identity["data.train"] = digest(*contexts, *(f"{e.question} {e.spans}" for e in examples))
+    del identity["data.calibration"], identity["data.source"]  # neither bears on a checkpoint
     return identity
 
 
 def _make_task(
-    recipe: Recipe, training: list[Example], held_out: list[Example], start: ModelFolder | None
+    recipe: Recipe,
+    training: Corpus,
+    validation: Corpus,
+    language_model: LanguageModel,
+    start: ModelFolder | None,
 ) -> ReadingTask:
-    # Texts are read side by side, one a core, which is quicker than sharing cores within a text.
-    language_model = LanguageModel(recipe.language_model, 1, start.path if start else None)
-    data, cores = recipe.data, usable_cores()
-    validation = sample(held_out, data.validation_questions)
-    train, valid = (
-        Collator(build_corpus(rows, language_model, recipe.reading, casual), language_model, cores)
-        for rows, casual in ((training, data.casual_questions), (validation, 0.0))
-    )
+    train, valid = (Collator(c, language_model, usable_cores()) for c in (training, validation))
     torch.manual_seed(recipe.training.seed)
     layers = len(recipe.language_model.layers)
     network = SLQA(recipe.network, layers, language_model.width, recipe.training.dropout)

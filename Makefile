@@ -1,0 +1,25 @@
+# Each target sets up what it needs, in a virtual environment of its own under .venv/.
+
+PYTHON ?= python3
+
+.PHONY: demo test
+
+demo: .venv/demo/ready
+	.venv/demo/bin/slqa ask "When did the bridge open?" --context "The bridge opened in 1932."
+
+test: .venv/test/ready
+	.venv/test/bin/ruff check .
+	.venv/test/bin/ruff format --check .
+	.venv/test/bin/mypy
+	.venv/test/bin/pytest
+
+.venv/demo/ready: pyproject.toml
+	$(PYTHON) -m venv .venv/demo
+	.venv/demo/bin/pip install --quiet --editable .
+	touch $@
+
+.venv/test/ready: pyproject.toml
+	$(PYTHON) -m venv .venv/test
+	.venv/test/bin/pip install --quiet torch==2.13.0
+	.venv/test/bin/pip install --quiet --editable ".[cluster,test,train]"
+	touch $@

@@ -1,0 +1,97 @@
+"""From one question's logits over several texts to distinct answers, best first."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from slqa.reading.decoding import Span, SpanDistribution, best_spans, span_limits
+from slqa.reading.engine import Reading
+from slqa.text.words import split_words
+
+# The spans that pool their chances: these many at most, and no further below the best logit.
+_POOL, _POOL_MARGIN = 32, 6.0
+
+
+class Place(NamedTuple):
+    reading: int
+    first: int  # words, both included
+    last: int
+
+
+@dataclass(slots=True)
+class Candidate:
+    strength: float  # the log-odds that the texts hold an answer at all
+    share: float = 0.0  # if they do, the chance that it is this one or close to it
+    places: list[Place] = field(default_factory=list)  # strongest first
+
+
+def find_candidates(readings: Sequence[Reading], longest: int) -> Iterator[Candidate]:
+    """All texts share one softmax, and spans that say the same thing are one candidate.
+
+    A candidate does not depend on how many are taken.
+    """
+    counts = [reading.logits.shape[1] for reading in readings]
+    if not any(counts):
+        return
+    firsts = np.cumsum([0, *counts])
+    logits = np.concatenate([reading.logits for reading in readings], axis=1)
+    limits = np.concatenate(
+        [
+            first + span_limits(count, longest, reading.layout.paragraphs)
+            for first, count, reading in zip(firsts, counts, readings, strict=False)
+        ]
+    )
+    distribution = SpanDistribution(logits, limits)
+    found: dict[str, Candidate] = {}
+
+    def locate(span: Span) -> tuple[Place, str]:
+        reading = int(firsts.searchsorted(span.first, "right")) - 1
+        first = int(firsts[reading])
+        place = Place(reading, span.first - first, span.last - first)
+        return place, _meaning(readings[reading].layout.quote(place.first, place.last))
+
+    def add(span: Span, place: Place, meaning: str) -> None:
+        # Start and end were each trained against "no answer", whose logit is 0.
+        candidate = found.setdefault(meaning, Candidate(distribution.log_total / 2))
+        candidate.share = min(candidate.share + distribution.near(span), 1.0)
+        candidate.places.append(place)
+
+    spans = best_spans(logits, limits)
+    best = next(spans)
+    add(best, *locate(best))
+    for number, span in enumerate(spans, 1):
+        if number == _POOL or span.logit < best.logit - _POOL_MARGIN:
+            spans = chain([span], spans)
+            break
+        place, meaning = locate(span)
+        if meaning:
+            add(span, place, meaning)
+    # Bare punctuation is an answer only where nothing else comes close.
+    pooled = [candidate for meaning, candidate in found.items() if meaning] or [found[""]]
+    yield from sorted(pooled, key=lambda candidate: -candidate.share)
+    for span in spans:
+        place, meaning = locate(span)
+        if meaning and meaning not in found:
+            add(span, place, meaning)
+            yield found[meaning]
+
+
+def _meaning(quote: str) -> str:
+    """The same for two ways of writing one answer, and empty for bare punctuation.
+
+    Numbers keep their points and signs: 1.5 is not 15, and -5 is not 5.
+    """
+    forms = split_words(quote).forms
+    kept = [
+        form.casefold()
+        for form, following in zip(forms, [*forms[1:], ""], strict=True)
+        if not unicodedata.category(form[:1] or ".").startswith("P")
+        or form == "%"
+        or (form == "-" and following[:1].isdigit())
+    ]
+    named = kept[1:] if len(kept) > 1 and kept[0] in ("a", "an", "the") else kept
+    return " ".join(named)
