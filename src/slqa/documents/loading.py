@@ -103,8 +103,9 @@ def _serve() -> None:
     """Answer requests from standard input until the parent closes it."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a parser prints must not land among the replies
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        data, name, time_limit = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        data, name, time_limit = pickle.load(requests)
         # Ends a hung child whose parent was killed. This watchdog runs without the GIL.
         faulthandler.dump_traceback_later(time_limit + 5, exit=True)
         result: Document | Exception
