@@ -93,4 +93,4 @@ def _describe_row(row: Sequence[str], header: Sequence[str]) -> str:
     joined = " ".join(
         [*(cell if cell[-1] == ":" else f"{cell};" for cell in cells[:-1]), cells[-1]]
     )
-    return joined if joined[-1] in ".!?:" or len(cells) == 1 else f"{joined}."
+    return joined if joined[-1] in ".!?:;," or len(cells) == 1 else f"{joined}."

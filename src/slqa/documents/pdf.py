@@ -95,12 +95,13 @@ def _runs_on(above: Line, below: Line, spacing: float) -> bool:
     step = 0 if turns else (above.y - below.y) / below.size
     if len(above.cells) > 1 or len(below.cells) > 1:
         return min(len(above.cells), len(below.cells)) > 1 and not turns and step < 4
-    if abs(above.size - below.size) > 0.08 * below.size or step > max(2.7, 1.5 * spacing):
+    resized = abs(above.size / below.size - 1)
+    if resized > 0.15 or step > max(2.7, 1.5 * spacing):
         return False
     closed = ends_sentence(above.text)
     if below.text[0].islower() and not closed and not BULLET.match(below.text):
         return True
-    if step > spacing + 0.25:
+    if resized > 0.06 or step > spacing + 0.25:
         return False
     # How much of its column the line would fill with the next word on it.
     word = (below.right - below.left) * (len(below.text.split()[0]) + 1) / len(below.text)
@@ -145,7 +146,7 @@ def _rank_headings(paragraphs: list[_Paragraph]) -> None:
     larger = sorted((size for size in weights if size > 1.12 * body), reverse=True)
     for paragraph in paragraphs:
         first, text = paragraph.lines[0], "".join(paragraph.texts).strip()
-        if len(first.cells) > 1:
+        if len(first.cells) > 1 or " … " in text:  # a table, or a table of contents
             continue
         if round(first.size) in larger and len(text) < 200 and not text.endswith("."):
             paragraph.level = min(larger.index(round(first.size)) + 1, _BOLD_LEVEL - 1)

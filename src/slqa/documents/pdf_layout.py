@@ -10,6 +10,7 @@ from statistics import median
 from slqa.documents.pdf_pages import Page, Run
 
 _MARKER = re.compile(r"\W|\(?\w{1,4}[.)]|[\d.]{1,9}")  # of a list item or a numbered heading
+_LEADER = re.compile(r" ?(?:\. ?){5,}+")  # from an entry to its page or price
 _MOST_COLUMNS = 8
 _ALIGNED = 1.5  # points
 
@@ -115,6 +116,7 @@ def _make_lines(runs: list[Run], page: int) -> list[Line]:
                 cell_edges.append(run.left)
             else:
                 cells[-1] += " " + run.text
+        cells = [_LEADER.sub(" … ", cell).strip() for cell in cells]
         if len(cells) == 1:
             cell_edges = []
         bold = all(run.bold for run in row)

@@ -126,7 +126,8 @@ def _join_words(words: Iterator[Run]) -> list[Run]:
             runs.append(word)
             continue
         raised = word.size < 0.9 * run.size and word.y > run.y + 0.2 * size
-        if len(word.text) > len(run.text):  # the run began with a bullet or the mark of a note
+        # A run may begin with a large initial, a bullet, a word of code or the mark of a note.
+        if len(run.text) < 3 or run.size < word.size < 1.3 * run.size:
             run.y, run.size = word.y, word.size
         run.text += " " + (raise_digits(word.text) if raised else word.text)
         run.right = word.right
