@@ -14,14 +14,18 @@ from slqa.reading.candidates import Candidate, Place
 logger = logging.getLogger(__name__)
 
 
+def check_top_k(top_k: int) -> None:
+    if not isinstance(top_k, Integral) or top_k < 1:
+        raise InputError(f"top_k must be a whole number from 1, not {top_k!r}")
+
+
 @dataclass(frozen=True, slots=True)
 class Selection:
     top_k: int
     min_score: float
 
     def __post_init__(self) -> None:
-        if not isinstance(self.top_k, Integral) or self.top_k < 1:
-            raise InputError(f"top_k must be a whole number from 1, not {self.top_k!r}")
+        check_top_k(self.top_k)
         if not isinstance(self.min_score, Real) or not 0 <= self.min_score <= 1:
             raise InputError(f"min_score must be a number from 0 to 1, not {self.min_score!r}")
 
