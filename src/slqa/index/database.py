@@ -65,6 +65,10 @@ _ADVICE = {
 }
 
 
+class ReadOnlyError(InputError):
+    """The index can be read but not changed."""
+
+
 class Database:
     """One connection, which threads take turns to use. `path` is None for a database in memory."""
 
@@ -141,12 +145,16 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if "no such module: fts5" in str(error):
+            detail = getattr(error, "sqlite_errorcode", 0)
+            code = detail & 0xFF
+            if detail == sqlite3.SQLITE_READONLY_ROLLBACK:
+                advice = "indexing was cut short; open the index once with permission to write"
+            elif "no such module: fts5" in str(error):
                 advice = "this Python's SQLite lacks FTS5; use a Python from python.org or uv"
             else:
                 advice = _ADVICE.get(code, f"{_DAMAGED} ({' '.join(str(error).split())})")
-            raise InputError(f"{self._name}: {advice}") from error
+            kind = ReadOnlyError if code == sqlite3.SQLITE_READONLY else InputError
+            raise kind(f"{self._name}: {advice}") from error
         except (UnicodeDecodeError, JSONDecodeError) as error:
             raise InputError(f"{self._name}: {_DAMAGED}") from error
 

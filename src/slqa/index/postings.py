@@ -27,7 +27,7 @@ class Totals:
     terms: int
 
 
-def version(connection: Connection) -> int | None:
+def version(connection: Connection) -> str | None:
     """The version of the terms in the search table, or None if there is no such table."""
     if not connection.execute("PRAGMA table_info(search_totals)").fetchall():
         return None
@@ -85,11 +85,12 @@ def places(connection: Connection, term: str) -> tuple[Ints, Ints]:
     return uses >> 1, uses & 1
 
 
-def terms_of(connection: Connection, passage: int) -> tuple[str, str]:
-    """The terms of a passage's text, and those of its labels."""
-    query = "SELECT text, labels FROM search WHERE rowid = ?"
-    text, labels = connection.execute(query, (passage,)).fetchone()
-    return text, labels
+def terms_of(connection: Connection, passages: Iterable[int]) -> list[tuple[int, str, str]]:
+    """Each passage's id, the terms of its text, and those of its labels."""
+    # This is FTS5's own table of what it was given, which is quicker to read than `search`.
+    listed = ",".join(map(str, passages))
+    query = f"SELECT id, c0, c1 FROM search_content WHERE id IN ({listed})"
+    return connection.execute(query).fetchall()
 
 
 def _rows(connection: Connection, document: int) -> Iterator[tuple[int, str, str]]:
@@ -108,8 +109,8 @@ def _rows(connection: Connection, document: int) -> Iterator[tuple[int, str, str
 
 def _count(connection: Connection, document: int, sign: int) -> None:
     passages, terms = connection.execute(
-        """SELECT count(*), total(length(text) - length(replace(text, ' ', '')) + 1)
-        FROM search WHERE rowid BETWEEN ? AND ?""",
+        """SELECT count(*), total(length(c0) - length(replace(c0, ' ', '')) + 1)
+        FROM search_content WHERE id BETWEEN ? AND ?""",
         id_range(document),
     ).fetchone()
     connection.execute(

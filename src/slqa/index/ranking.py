@@ -6,7 +6,7 @@ The weights were chosen on SQuAD's training set.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 import numpy as np
 
@@ -15,12 +15,12 @@ from slqa.index.database import PLACE_BITS
 from slqa.index.search_terms import SENTENCE_END
 
 SATURATION = 0.9  # BM25's k1
-LENGTH_PENALTY = 0.6  # BM25's b
-LABEL_WEIGHT = 2.0  # a term in a file name, title or heading is worth this many in the text
+LENGTH_PENALTY = 0.75  # BM25's b
+LABEL_WEIGHT = 3.0  # a term in a file name, title or heading is worth this many in the text
 SENTENCE_WEIGHT = 0.5  # for the terms that the best sentence has together
-PAIR_WEIGHT = 0.2  # for terms that follow each other as they do in the question
+PAIR_WEIGHT = 0.4  # for terms that follow each other as they do in the question
 PAIR_REACH = 2  # how far apart, in words, the two may be
-DOCUMENT_WEIGHT = 0.2  # for terms anywhere in the passage's document
+DOCUMENT_WEIGHT = 0.4  # for terms anywhere in the passage's document
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,24 +59,29 @@ def score(text: list[str], labels: list[str], rarity: Mapping[str, float], usual
 
     `rarity` is in the order of the question, and `usual` is the mean length of a passage.
     """
-    counts = dict.fromkeys(rarity, 0.0)
-    worth = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * len(text) / usual)
     labelled = rarity.keys() & labels
-    sentences: list[set[str]] = [set()]
+    counts = {term: LABEL_WEIGHT if term in labelled else 0.0 for term in rarity}
+    worth = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * len(text) / usual)
     pairs = set()
     previous, previous_place = "", 0
-    for place, term in enumerate(text):
-        if term in counts:
-            counts[term] += worth
-            sentences[-1].add(term)
-            if place - previous_place <= PAIR_REACH:
-                pairs.add((previous, term))
-            previous, previous_place = term, place
-        elif term == SENTENCE_END:
-            sentences.append(set())
-    for term in labelled:
-        counts[term] += LABEL_WEIGHT
-    bm25 = sum(rarity[t] * n * (SATURATION + 1) / (n + SATURATION) for t, n in counts.items())
-    together = max(math.fsum(rarity[term] for term in terms | labelled) for terms in sentences)
+    met, sentence, best_sentence = set(labelled), 0.0, 0.0
+    for place in compress(count(), map({SENTENCE_END, *rarity}.__contains__, text)):
+        term = text[place]
+        if term == SENTENCE_END:
+            met, sentence = set(labelled), 0.0
+            continue
+        counts[term] += worth
+        if place - previous_place <= PAIR_REACH:
+            pairs.add((previous, term))
+        previous, previous_place = term, place
+        if term not in met:
+            met.add(term)
+            sentence += rarity[term]
+            best_sentence = max(best_sentence, sentence)
+    total = SENTENCE_WEIGHT * best_sentence
+    for term, uses in counts.items():
+        # A label is read as part of every sentence.
+        bonus = SENTENCE_WEIGHT if term in labelled else 0.0
+        total += rarity[term] * (uses * (SATURATION + 1) / (uses + SATURATION) + bonus)
     paired = sum(min(rarity[a], rarity[b]) for a, b in pairwise(rarity) if (a, b) in pairs)
-    return bm25 + SENTENCE_WEIGHT * together + PAIR_WEIGHT * paired
+    return total + PAIR_WEIGHT * paired

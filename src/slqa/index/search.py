@@ -17,10 +17,10 @@ from slqa.index.store import Store
 
 #: Terms are looked up rarest first, until the next would take the passages met past this many.
 #: The commoner terms still count when the shortlist is scored.
-MOST_POSTINGS = 30_000
+MOST_POSTINGS = 20_000
 
 #: The shortlist has this many passages more than were asked for.
-SPARE_CANDIDATES = 24
+SPARE_CANDIDATES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +54,11 @@ def search(
         if not uses:
             return Found([], rarity)
         scored = []
-        candidates = ranking.shortlist(uses, totals.documents, depth + SPARE_CANDIDATES)
-        for passage, context in candidates.items():
-            text, labels = (terms.split(" ") for terms in postings.terms_of(connection, passage))
-            score = context + ranking.score(text, labels, rarity, totals.terms / totals.passages)
+        context = ranking.shortlist(uses, totals.documents, depth + SPARE_CANDIDATES)
+        usual = totals.terms / totals.passages
+        for passage, spaced_text, spaced_labels in postings.terms_of(connection, context):
+            text, labels = spaced_text.split(" "), spaced_labels.split(" ")
+            score = context[passage] + ranking.score(text, labels, rarity, usual)
             scored.append((score, passage, text, labels))
         scored.sort(key=lambda row: (-row[0], row[1]))
         asked = frozenset(rarity)

@@ -4,18 +4,21 @@ A word with parts is held both ways. `X-200`, `LeaseAgreement` and a word broken
 their parts and the parts joined, so that a question finds them however it spells them.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 import regex
+import Stemmer
 
 from slqa.text.terms import STOP_WORDS, stem
 from slqa.text.words import HIDDEN, LONGEST_FORM
 
-#: Raise this whenever a text would give other terms. An index then rebuilds its search table.
-TERMS_VERSION = 1
+#: Raise the number whenever a text would give other terms. An index then rebuilds its search table.
+#: The stems of everyday words have changed between releases of Snowball, so its version counts too.
+TERMS_VERSION = f"1, PyStemmer {Stemmer.version()}"
 
 #: Stands between sentences in a string of terms. To SQLite it is only a separator.
 SENTENCE_END = "."
@@ -39,8 +42,11 @@ _IGNORED = regex.compile(
     regex.VERBOSE,
 )
 _INITIALS = regex.compile(r"\b(?:[A-Za-z]\.){2,}+")
-_FULL_STOP = regex.compile(r"(?:\w{3}|[\d)])\W*[.!?。]\W*$")
-_BLANK_LINE = regex.compile(r"\u2029|\n[^\S\n]*\n")
+_SIMPLE = re.compile(r'["(]?([A-Za-z][a-z]*+|[0-9]++)[").,:;!?]*+')  # most words, and quick
+_FULL_STOP = re.compile(r"(?:\w{3}|[\d)])\W*[.!?]\W*$")
+_SENTENCE_BREAK = re.compile(r"[。\u2029]|\n[^\S\n]*+\n")
+# Stop words that, with these capitals and inside a sentence, are names: "Exhibit A", "in May".
+_NAMES = frozenset({"A", "IT", "May", "US", "WHO", "Will"})
 _MOST_REMEMBERED = 150_000
 
 
@@ -55,20 +61,19 @@ class QuestionWord:
 
 def text_terms(text: str) -> str:
     """The terms of `text` in order, with spaces between them and `SENTENCE_END` after sentences."""
-    chunks = _BLANK_LINE.sub(" \0 ", text).split()
-    return " ".join(filter(None, map(_chunk_terms.__getitem__, chunks)))
+    if "\n" in text or not text.isascii():
+        text = _SENTENCE_BREAK.sub(f" {SENTENCE_END} ", text)
+    return " ".join(filter(None, map(_chunk_terms.__getitem__, text.split())))
 
 
 def question_words(question: str) -> list[QuestionWord]:
     """The words worth searching for: all but the stop words, or those if there is nothing else."""
     words = _split(question)
-    capitals_tell = any(word.islower() for word in words)
+    names = _NAMES if any(word.islower() for word in words) else frozenset()
     chosen = [
         word
         for place, word in enumerate(words)
-        if word.lower() not in STOP_WORDS
-        # "the US", "in May": a capital inside a sentence makes a name of a stop word
-        or (capitals_tell and place > 0 and word != "I" and word[0].isupper())
+        if word.lower() not in STOP_WORDS or (place > 0 and word in names)
     ]
     return [found for word in chosen or words if (found := _question_word(word)).whole]
 
@@ -86,8 +91,11 @@ class _ChunkTerms(dict[str, str]):
     """The terms of each run of non-spaces. Remembering them makes indexing many times quicker."""
 
     def __missing__(self, chunk: str) -> str:
-        terms = [term for word in _split(chunk) for term in _word_terms(word)]
-        if chunk == "\0" or _FULL_STOP.search(chunk[-12:]):
+        if simple := _SIMPLE.fullmatch(chunk):
+            terms = [_term(simple[1].lower())]
+        else:
+            terms = [term for word in _split(chunk) for term in _word_terms(word)]
+        if chunk == SENTENCE_END or (not chunk[-1].isalnum() and _FULL_STOP.search(chunk[-12:])):
             terms.append(SENTENCE_END)
         joined = " ".join(terms)
         if len(self) >= _MOST_REMEMBERED:
@@ -106,6 +114,8 @@ def _split(text: str) -> list[str]:
 
 
 def _parts(word: str) -> list[str]:
+    if word.isalpha() and word[1:].islower():
+        return [word]
     return [part for segment in _JOINERS.split(word) for part in _SEAM.split(segment)]
 
 

@@ -13,7 +13,7 @@ from typing import Self
 from slqa.documents.passages import Excerpt
 from slqa.errors import InputError
 from slqa.index import postings
-from slqa.index.database import PLACE_BITS, Database, from_blob, id_range, to_blob
+from slqa.index.database import PLACE_BITS, Database, ReadOnlyError, from_blob, id_range, to_blob
 from slqa.index.locations import Locations
 from slqa.index.search_terms import TERMS_VERSION
 
@@ -156,7 +156,7 @@ class Store:
             logger.warning("%s: rebuilding the search table for this version of slqa", self.path)
         try:
             self.write()
-        except InputError:  # a read-only index gets a search table that lasts until it is closed
+        except ReadOnlyError:  # it gets a search table that lasts until it is closed
             with self.reading() as connection:
                 postings.rebuild(connection, "temp")
 

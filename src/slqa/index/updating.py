@@ -18,8 +18,7 @@ from slqa.documents.folders import find_files
 from slqa.documents.formats import read_file
 from slqa.documents.loading import DocumentLoader
 from slqa.documents.passages import cut_passages
-from slqa.errors import InputError
-from slqa.index.database import to_blob
+from slqa.index.database import ReadOnlyError, to_blob
 from slqa.index.locations import Locations, is_under
 from slqa.index.store import Entry, Stamp, Store
 from slqa.progress import track
@@ -107,10 +106,12 @@ class _Run:
         self._store = store
         self._loader = loader
         self._stamps = store.stamps()
-        self._seen: set[bytes] = set()
+        self._seen = {store.locations.key(store.path)} if store.path else set()  # never itself
         self._begin_batch()
 
     def visit(self, path: Path, key: bytes, name: str) -> None:
+        if key in self._seen:
+            return
         self._seen.add(key)
         try:
             self.counts[self._read(path, key, name)] += 1
@@ -129,7 +130,7 @@ class _Run:
         if self._entries:
             self._store.write(self._entries)
         if self._restamped:
-            with suppress(InputError):  # new times only save work, so a read-only index may refuse
+            with suppress(ReadOnlyError):  # new times only save work
                 self._store.write(restamped=self._restamped)
         self._begin_batch()
 
