@@ -10,7 +10,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from json import JSONDecodeError
 from pathlib import Path
 from urllib.parse import quote
 
@@ -144,6 +143,8 @@ class Database:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
+        except InputError:
+            raise
         except sqlite3.DatabaseError as error:
             detail = getattr(error, "sqlite_errorcode", 0)
             code = detail & 0xFF
@@ -155,7 +156,8 @@ class Database:
                 advice = _ADVICE.get(code, f"{_DAMAGED} ({' '.join(str(error).split())})")
             kind = ReadOnlyError if code == sqlite3.SQLITE_READONLY else InputError
             raise kind(f"{self._name}: {advice}") from error
-        except (UnicodeDecodeError, JSONDecodeError) as error:
+        except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+            # SQLite keeps no checksums, so damage may show only as a missing row or a wrong type.
             raise InputError(f"{self._name}: {_DAMAGED}") from error
 
 

@@ -108,11 +108,12 @@ class KeptEncodings:
                 return None
 
     def _connect(self) -> sqlite3.Connection:
+        if not self.path.exists():  # not made yet, or cleared by its owner
+            self._disconnect()
+            # Encodings give away much of the text that they were made from.
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.touch(mode=0o600)
         if self._connection is None:
-            if not self.path.exists():
-                # Encodings give away much of the text that they were made from.
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.path.touch(mode=0o600)
             self._connection = sqlite3.connect(
                 self.path, _LOCK_SECONDS, isolation_level=None, check_same_thread=False
             )

@@ -12,7 +12,7 @@ from slqa.errors import InputError
 from slqa.index import postings, ranking
 from slqa.index.database import PLACE_BITS, to_blob
 from slqa.index.locations import is_under
-from slqa.index.search_terms import question_words
+from slqa.index.search_terms import QuestionWord, question_words
 from slqa.index.store import Store
 
 #: Terms are looked up rarest first, until the next would take the passages met past this many.
@@ -45,16 +45,19 @@ def search(
 
     `within` names the files or folders to search; with none, it is the whole index.
     """
+    words = question_words(question)
+    places = {os.fspath(path): store.locations.key(path) for path in within}
+    size = depth + SPARE_CANDIDATES
     with store.reading() as connection:
-        scope = [document for path in within for document in _documents(store, connection, path)]
+        scope = [n for path, key in places.items() for n in _documents(connection, path, key)]
         totals = postings.totals(connection)
-        frequency = _question_terms(connection, question)
+        frequency = _question_terms(connection, words)
         rarity = {t: ranking.inverse_frequency(n, totals.passages) for t, n in frequency.items()}
         uses = _look_up(connection, frequency, rarity, scope)
         if not uses:
             return Found([], rarity)
         scored = []
-        context = ranking.shortlist(uses, totals.documents, depth + SPARE_CANDIDATES)
+        context = ranking.shortlist(uses, totals.documents, size)
         usual = totals.terms / totals.passages
         for passage, spaced_text, spaced_labels in postings.terms_of(connection, context):
             text, labels = spaced_text.split(" "), spaced_labels.split(" ")
@@ -69,10 +72,10 @@ def search(
     return Found(hits, rarity)
 
 
-def _question_terms(connection: Connection, question: str) -> dict[str, int]:
+def _question_terms(connection: Connection, words: list[QuestionWord]) -> dict[str, int]:
     """The terms to search for, in the question's order, and how many passages have each."""
     frequency: dict[str, int] = {}
-    for word in dict.fromkeys(question_words(question)):
+    for word in dict.fromkeys(words):
         having = postings.frequency(connection, word.whole)
         # The text may spell `X200` as `X 200`. But `X` and `200` far apart are not that name.
         in_parts = word.hyphenated or (
@@ -103,9 +106,8 @@ def _look_up(
     return uses
 
 
-def _documents(store: Store, connection: Connection, path: str | os.PathLike[str]) -> list[int]:
+def _documents(connection: Connection, path: str, key: bytes) -> list[int]:
     """The ids of the documents at or under `path`, or of the text that was added by that name."""
-    key = store.locations.key(path)
     prefix = b"" if key.rpartition(b"/")[2] == b".." else key
     files = connection.execute(
         "SELECT id, source FROM documents WHERE is_file = 1 AND source >= ? AND source < ?",
@@ -113,7 +115,7 @@ def _documents(store: Store, connection: Connection, path: str | os.PathLike[str
     )
     found = [document for document, source in files if is_under(source, key)]
     query = "SELECT id FROM documents WHERE is_file = 0 AND source = ?"
-    found += [document for (document,) in connection.execute(query, (to_blob(os.fspath(path)),))]
+    found += [document for (document,) in connection.execute(query, (to_blob(path),))]
     if not found:
         raise InputError(
             f"{path}: nothing in the index is at this path; check it, or index it first"

@@ -162,9 +162,9 @@ class Store:
 
 
 def _checked(path: Path, create: bool) -> Path:
-    if path.is_file():
-        return path
     if path.exists():
+        if path.is_file():
+            return path
         kind = "a folder" if path.is_dir() else "a device or pipe"
         raise InputError(f"{path}: this is {kind}; name an index file, such as notes.slqa")
     if not create:
