@@ -33,6 +33,9 @@ def iter_examples(path: str | os.PathLike[str], *, warn: bool = True) -> Iterato
     faults = _Faults()
     with closing(UniqueIds()) as ids:
         for row in _rows(Path(path)):
+            if not row.question.strip() and not row.context.strip():  # a row of totals, say
+                faults.add("blank", row.id)
+                continue
             unique = ids.assign(row.id)
             if row.id and unique != row.id:
                 faults.add("repeated", unique)
@@ -44,6 +47,8 @@ def iter_examples(path: str | os.PathLike[str], *, warn: bool = True) -> Iterato
                 spans=tuple(_spans(row, unique, faults)),
                 document=row.document or _name(row.context),
             )
+        if not ids.count:
+            raise InputError(f"{path}: it holds no questions; check that it is the right file")
     if warn:
         faults.report(Path(path))
 
@@ -69,6 +74,8 @@ class _Faults:
                 self._counts["refused"],
                 self._first.get("refused") or self._first["repaired"],
             )
+        if blank := self._counts["blank"]:
+            logger.warning("%s: rows with no question and no context, skipped: %d", path, blank)
         if self._counts["repeated"]:
             logger.warning(
                 "%s: repeated ids: %d renamed so that each question keeps its answer (as %r)",
@@ -82,12 +89,8 @@ def _rows(path: Path) -> Iterator[Row]:
     with open_text(path) as text:
         head = text.read(1 << 16)
         text.seek(0)
-        rows = read_json(text) if _JSON.match(head) else read_table(text)
-        first = next(rows, None) if head.strip() else None
-        if first is None:
-            raise InputError("it holds no questions; check that it is the right file")
-        yield first
-        yield from rows
+        if head.strip():
+            yield from read_json(text) if _JSON.match(head) else read_table(text)
 
 
 def _spans(row: Row, question_id: str, faults: _Faults) -> Iterator[tuple[int, int]]:

@@ -17,14 +17,14 @@ class UniqueIds:
     def __init__(self) -> None:
         self._seen = sqlite3.connect("", check_same_thread=False)
         self._seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY) WITHOUT ROWID")
-        self._rows = 0
+        self.count = 0
 
     def assign(self, given: str) -> str:
         """The next row's id: `given`, or `row-7` for none, or `given#row-7` for a repeat."""
-        self._rows += 1
-        unique = given or f"row-{self._rows}"
+        self.count += 1
+        unique = given or f"row-{self.count}"
         while not self._add(unique):
-            unique += f"#row-{self._rows}"
+            unique += f"#row-{self.count}"
         return unique
 
     def close(self) -> None:

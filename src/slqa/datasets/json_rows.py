@@ -14,11 +14,20 @@ _WRAPPERS = ("data", "rows", "examples")
 
 
 def read_json(text: IO[str]) -> Iterator[Row]:
+    """A record that lacks a value is one bad row. If all do, it is the wrong kind of file."""
+    first: list[str] = []
+    usable = False
     for number, record in enumerate(_records(JsonStream(text)), 1):
         try:
-            yield from _rows(record, number)
+            for row in _rows(record, number):
+                usable = usable or bool(row.question and row.context)
+                yield row
         except InputError as error:
             raise InputError(f"record {number}: {error}") from None
+        first = first or list(record["data"] if is_task(record) else record)
+    if first and not usable and not names_a_question(first):
+        names = ", ".join(repr(name[:30]) for name in first[:6])
+        raise InputError(f'no record has both a "context" and a "question"; the first has {names}')
 
 
 def _records(stream: JsonStream) -> Iterator[Any]:
@@ -51,10 +60,4 @@ def _rows(record: object, number: int) -> Iterator[Row]:
     if is_article(record):
         yield from read_article(record, number)
         return
-    task = is_task(record) and not names_a_question(record)
-    names = list(record["data"] if task else record)
-    # A later record that lacks a value is one bad row. In the first, it is the wrong kind of file.
-    if number == 1 and not names_a_question(names):
-        found = ", ".join(repr(name[:30]) for name in names[:6]) or "none"
-        raise InputError(f'it needs the keys "context" and "question", but has {found}')
-    yield read_task(record) if task else read_record(record)
+    yield read_task(record) if is_task(record) else read_record(record)

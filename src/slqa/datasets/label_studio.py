@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from slqa.datasets.records import objects, read_labels, read_record, text_of
+from slqa.datasets.records import names_a_question, objects, read_labels, read_record, text_of
 from slqa.datasets.row import Label, Row
 
 
 def is_task(record: Mapping[str, Any]) -> bool:
-    return isinstance(record.get("data"), dict)
+    return isinstance(record.get("data"), dict) and not names_a_question(record)
 
 
 def read_task(task: Mapping[str, Any]) -> Row:

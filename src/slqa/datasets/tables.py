@@ -44,7 +44,8 @@ def _find_header(text: IO[str]) -> _Layout:
             if names_a_question(next(csv.reader([line], delimiter=separator), [])):
                 return _Layout(number, separator, padded=f"{separator} " in line)
     raise InputError(
-        'it is not JSON, and no header row names a "context" and a "question" column; add one'
+        "it neither begins with { or [ as JSON does, nor has a header row that names "
+        'a "context" and a "question" column'
     )
 
 
