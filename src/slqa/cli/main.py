@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from slqa import __version__
-from slqa.cli import asking, indexing, models
+from slqa.cli import asking, batch, indexing, models
 from slqa.cli.terminal import one_line
 from slqa.errors import SlqaError
 from slqa.progress import showing_progress
@@ -21,6 +21,9 @@ for command in (
     asking.ask,
     asking.shell,
     indexing.index,
+    batch.extract,
+    batch.predict,
+    batch.evaluate,
     models.train,
     models.download,
 ):

@@ -34,9 +34,8 @@ class Processes:
         if self.count > 1:
             flat = torch.cat([tensor.flatten() for tensor in tensors])
             distributed.all_reduce(flat)
-            for tensor, total in zip(
-                tensors, flat.split([t.numel() for t in tensors]), strict=True
-            ):
+            totals = torch.split(flat, [tensor.numel() for tensor in tensors])
+            for tensor, total in zip(tensors, totals, strict=True):
                 tensor.copy_(total.view_as(tensor))
 
     def gather(self, value: T) -> list[T]:
