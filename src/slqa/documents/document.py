@@ -5,6 +5,9 @@ from dataclasses import dataclass
 #: Every passage carries the headings above it, so each is cut to this many characters.
 LONGEST_HEADING = 300
 
+#: The level at which a table's header row stands over its other rows, below every real heading.
+COLUMNS = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Block:
@@ -46,7 +49,7 @@ class Outline:
     def add_heading(self, start: int, end: int, words: str, level: int) -> None:
         """Add a heading, which ends those of its own level or a higher number."""
         words = " ".join(words[:LONGEST_HEADING].split())
-        if not self.blocks:
+        if not self.blocks and level != COLUMNS:
             self.title = words
         self.close(level)
         self.blocks.append(Block(start, end, self._headings, True))

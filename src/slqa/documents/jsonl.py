@@ -24,7 +24,7 @@ def read(data: bytes, name: str) -> Document:
     lines: list[str] = []
     blocks: list[Block] = []
     damaged: list[int] = []
-    start = 0
+    start, has_objects = 0, False
     for number, line in enumerate(_LINE_END.split(decode(data)), 1):
         title, paragraphs = "", list[str]()
         try:
@@ -32,6 +32,7 @@ def read(data: bytes, name: str) -> Document:
                 # Numbers are quoted as they were written: 1.50, not 1.5.
                 record = json.loads(line, strict=False, parse_float=_Number, parse_int=_Number)
                 title, paragraphs = _read_record(record)
+                has_objects |= isinstance(record, dict)
         except (ValueError, RecursionError):
             damaged.append(number)
         parts = [title, *paragraphs] if title else paragraphs
@@ -43,7 +44,7 @@ def read(data: bytes, name: str) -> Document:
             at += len(part) + 1
         lines.append("\u2029".join(parts))
         start += len(lines[-1]) + 1
-    if damaged and not blocks:
+    if damaged and not has_objects:  # a line of indented JSON may be a value by chance
         raise UnreadableError(name, f"damaged: line {damaged[0]} is not one whole JSON value")
     text = "\n".join(lines)
     warning = "lines that are not JSON were not read ({}, the first is line {})"

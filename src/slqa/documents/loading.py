@@ -14,6 +14,7 @@ from slqa.documents.errors import UnreadableError
 from slqa.documents.formats import detect_format, read_bytes, read_file
 
 TIME_LIMIT = 120.0  # seconds a file
+MEMORY_LIMIT = 4 << 30  # bytes, for the child
 
 _NATIVE = frozenset({"pdf", "docx", "html"})  # parsed by C code, which Python cannot interrupt
 _BOOT = (
@@ -96,13 +97,25 @@ class DocumentLoader:
             return result
         if late.is_set():
             return UnreadableError(name, f"timed out: not read within {self.time_limit:g} seconds")
-        return UnreadableError(name, "damaged: it crashed the parser")
+        return UnreadableError(name, "damaged: it crashed the parser or used up its memory")
+
+
+def _limit_memory() -> None:
+    """A small PDF can describe more objects than any machine holds. Only Linux enforces this."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        if not 0 <= soft <= MEMORY_LIMIT:
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def _serve() -> None:
     """Answer requests from standard input until the parent closes it."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a parser prints must not land among the replies
+    _limit_memory()
     requests = os.fdopen(0, "rb")
     while requests.peek(1):
         data, name, time_limit = pickle.load(requests)

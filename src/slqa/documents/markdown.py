@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from markdown_it import MarkdownIt
 
-from slqa.documents.document import Document
+from slqa.documents.document import COLUMNS, Document
 from slqa.documents.markup import (
     hide,
     keep_entity,
@@ -14,7 +14,7 @@ from slqa.documents.markup import (
     punctuate_row,
     unshield,
 )
-from slqa.documents.overlay import COLUMNS, Overlay, find_lines
+from slqa.documents.overlay import Overlay, find_lines
 from slqa.documents.typography import LABEL
 from slqa.text.encodings import decode
 from slqa.text.words import HIDDEN

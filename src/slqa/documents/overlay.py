@@ -7,9 +7,6 @@ from slqa.documents.document import Document, Outline
 from slqa.documents.hyphens import find_compounds
 from slqa.text.words import HIDDEN
 
-#: The level at which a table's header row stands over its other rows, below every real heading.
-COLUMNS = 100
-
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
 _BROKEN = re.compile(r"[-\u2010\xad](?<=\w.)[ \t]*+(?:\r\n|\r|\n)[ \t\f\u2060]*+(?=(\w{1,40}))")
 _LAST_WORD = re.compile(r"\b\w+\Z")

@@ -1,7 +1,7 @@
 """Read a PDF: its pages' lines are put in order, and then joined into paragraphs."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
@@ -14,13 +14,14 @@ from slqa.documents.hyphens import find_compounds
 from slqa.documents.pdf_layout import Line, arrange
 from slqa.documents.pdf_margins import remove_running_text
 from slqa.documents.pdf_pages import read_pages
-from slqa.documents.typography import BULLET, LABEL, ends_sentence, looks_like_heading
+from slqa.documents.typography import BULLET, LABEL, are_fields, ends_sentence, looks_like_heading
 
 _BROKEN = re.compile(r"(\w{1,40})[-\u2010\xad]\Z")
 _FIRST_WORD = re.compile(r"\w{1,40}")
 _FILE_NAME = re.compile(r"untitled|\(anonymous\)|microsoft word - .*|.*\.\w{3,4}", re.IGNORECASE)
 _BOLD_LEVEL = 7
 _NAMED_PAGES = 20
+_WIDEST_SPACING = 3.0  # ems from line to line in a double-spaced paragraph
 
 
 @dataclass(slots=True)
@@ -34,11 +35,11 @@ class _Paragraph:
 
 def read(data: bytes, name: str) -> Document:
     pages, stated_title = read_pages(data, name)
-    running = remove_running_text(pages)
+    running = deque(remove_running_text(pages))
     lines = [line for page in pages for line in arrange(page)]
     extraction = Extraction()
     for problem in dict.fromkeys(page.problem for page in pages if page.problem):
-        if all(page.problem or not page.runs for page in pages):
+        if not lines:
             raise UnreadableError(name, problem)
         numbers = [str(page.number) for page in pages if page.problem == problem]
         listed = ", ".join(numbers[:_NAMED_PAGES]) + (", ..." if numbers[_NAMED_PAGES:] else "")
@@ -48,12 +49,23 @@ def read(data: bytes, name: str) -> Document:
     paragraphs = _gather(lines)
     _mend_words(paragraphs)
     _rank_headings(paragraphs)
-    starts: list[int] = []
+    starts = _write(paragraphs, running, extraction)
+    starts += [extraction.next_start] * (len(pages) - len(starts))
+    titles = ("".join(p.texts) for p in paragraphs[:3] if p.level == 1)
+    title = next(titles, None) or (None if _FILE_NAME.fullmatch(stated_title) else stated_title)
+    return extraction.finish(title, tuple(starts))
+
+
+def _write(
+    paragraphs: list[_Paragraph], running: deque[tuple[int, str]], extraction: Extraction
+) -> list[int]:
+    """Add the text to `extraction`, and return where each page starts, up to the last with text."""
+    starts = [0]
     for paragraph in paragraphs:
         page = paragraph.lines[0].page
         starts += [extraction.next_start] * (page - len(starts))
-        for text in running.pop(page, []):
-            extraction.add(text)
+        while running and running[0][0] <= page:
+            extraction.add(running.popleft()[1])
         if len(paragraph.lines[0].cells) > 1:
             rows = [line.cells for line in paragraph.lines]
             marked = paragraph.lines[0].bold and not paragraph.lines[-1].bold
@@ -65,13 +77,10 @@ def read(data: bytes, name: str) -> Document:
             starts += [offset] * (line.page - len(starts))
             offset += len(text)
         extraction.add("".join(paragraph.texts), paragraph.level)
-    starts += [extraction.next_start] * (len(pages) - len(starts))
-    for texts in running.values() if not paragraphs else ():  # every page is the same
-        extraction.add("\n".join(texts))
-
-    titles = ("".join(p.texts) for p in paragraphs[:3] if p.level == 1)
-    title = next(titles, None) or (None if _FILE_NAME.fullmatch(stated_title) else stated_title)
-    return extraction.finish(title, tuple(starts) if paragraphs else (0,))
+    for page, text in running:
+        starts += [extraction.next_start] * (page - len(starts))
+        extraction.add(text)
+    return starts
 
 
 def _gather(lines: list[Line]) -> list[_Paragraph]:
@@ -80,6 +89,7 @@ def _gather(lines: list[Line]) -> list[_Paragraph]:
         for above, below in pairwise(lines)
         if below.text[0].islower() and above.page == below.page and above.y > below.y
     ]
+    steps = [step for step in steps if step <= _WIDEST_SPACING]
     spacing = median(steps) if steps else 1.3  # from one line of a paragraph to the next, in ems
     paragraphs = [_Paragraph([line]) for line in lines[:1]]
     for above, below in pairwise(lines):
@@ -96,7 +106,7 @@ def _runs_on(above: Line, below: Line, spacing: float) -> bool:
     if len(above.cells) > 1 or len(below.cells) > 1:
         return min(len(above.cells), len(below.cells)) > 1 and not turns and step < 4
     resized = abs(above.size / below.size - 1)
-    if resized > 0.15 or step > max(2.7, 1.5 * spacing):
+    if resized > 0.15 or step > _WIDEST_SPACING or are_fields(above.text, below.text):
         return False
     closed = ends_sentence(above.text)
     if below.text[0].islower() and not closed and not BULLET.match(below.text):

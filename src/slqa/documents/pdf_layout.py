@@ -34,7 +34,7 @@ class Line:
 
 
 def arrange(page: Page) -> list[Line]:
-    """The lines of a page. Text at another angle, such as a watermark, comes before the rest."""
+    """The lines of a page. Text at another angle comes before the rest."""
     turns = Counter(run.turn for run in page.runs)
     return [
         line
@@ -57,10 +57,10 @@ def group_rows(runs: list[Run]) -> list[list[Run]]:
 
 def _split_columns(runs: list[Run], depth: int) -> list[list[Run]]:
     """Split at a gutter, in each band of the page that nothing crosses it in, and again inside."""
-    edges = Counter(round(run.left) for run in runs if " " in run.text)
-    for edge, count in edges.most_common(_MOST_COLUMNS if depth else 0):
+    edges = Counter(round(run.left) for run in runs)
+    for edge, _ in edges.most_common(_MOST_COLUMNS if depth else 0):
         gutter = edge - _ALIGNED
-        if count < 2 or not any(run.right < gutter for run in runs):
+        if not any(run.right < gutter for run in runs):
             continue
         parts: list[list[Run]] = [[]]
         rows = [(any(r.left < gutter < r.right for r in row), row) for row in group_rows(runs)]
@@ -79,11 +79,18 @@ def _split_columns(runs: list[Run], depth: int) -> list[list[Run]]:
 
 def _are_columns(left: list[Run], right: list[Run]) -> bool:
     """Tell columns of prose from those of a table, whose cells are short and begin afresh."""
-    if len(left) < 2 or len(right) < 2:
+    if len(left) < 2 or not right:
         return False
     lengths = [median(len(run.text) for run in side for _ in run.text) for side in (left, right)]
     flowing = [sum(run.text[0].islower() for run in side) for side in (left, right)]
-    return min(lengths) >= 18 and (min(flowing) >= 1 or (min(lengths) >= 30 and len(left) > 8))
+    sentences = [any(run.text.endswith(".") for run in side) for side in (left, right)]
+    if max(run.order for run in left) < min(run.order for run in right):
+        # Tables are drawn row by row, though a form may have all its labels drawn first.
+        labels = sum(run.text.endswith(":") for run in left) > len(left) / 2
+        return not labels and (min(lengths) >= 15 or (lengths[0] >= 18 and flowing[0] >= 2))
+    if len(right) < 2 or min(lengths) < 18:
+        return False
+    return all(flowing) or all(sentences) or (min(lengths) >= 30 and len(left) > 8)
 
 
 def _make_lines(runs: list[Run], page: int) -> list[Line]:
@@ -102,7 +109,7 @@ def _make_lines(runs: list[Run], page: int) -> list[Line]:
             continue
         near = [
             run
-            for other in rows[max(place - 1, 0) : place + 2]
+            for other in rows[max(place - 3, 0) : place + 4]
             if other is not row
             for run in other[1:]
         ]

@@ -1,7 +1,7 @@
 """Take running headers, footers and page numbers out of a PDF's pages."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
@@ -18,11 +18,11 @@ _FRONT_PAGES = 50  # how far the printed number in a line of text may be from th
 Key = tuple[int, str]
 
 
-def remove_running_text(pages: list[Page]) -> dict[int, list[str]]:
+def remove_running_text(pages: list[Page]) -> list[tuple[int, str]]:
     """Remove what repeats at the top or bottom of pages, where it would interrupt paragraphs.
 
-    It may hold a fact, such as an invoice's number, so each text is returned once, by the number
-    of the first page that has it.
+    It may hold a fact, such as an invoice's number, so each text is returned once, with the number
+    of the first page that has it. Watermarks and stamps at an angle are treated alike.
     """
     sizes = [run.size for page in pages for run in page.runs]
     body_size = median(sizes) if sizes else 0
@@ -33,7 +33,7 @@ def remove_running_text(pages: list[Page]) -> dict[int, list[str]]:
         counts.update({key for run in runs for key in _keys(run, number)})
     enough = 2 if len(pages) <= 5 else 3
 
-    kept: dict[int, list[str]] = defaultdict(list)
+    kept: list[tuple[int, str]] = []
     seen: set[Key] = set()
     for page in pages:
         removed: set[int] = set()
@@ -45,17 +45,35 @@ def remove_running_text(pages: list[Page]) -> dict[int, list[str]]:
                     break
                 for run, key in zip(row, keys, strict=True):
                     if key not in seen and not _PAGE_NUMBER.fullmatch(run.text):
-                        kept[page.number].append(run.text)
+                        kept.append((page.number, run.text))
                     seen.add(key)
                     removed.add(id(run))
+        for run in _find_stamps(page):
+            if (0, run.text) not in seen:
+                kept.append((page.number, run.text))
+            seen.add((0, run.text))
+            removed.add(id(run))
         page.runs = [run for run in page.runs if id(run) not in removed]
     return kept
 
 
+def _find_stamps(page: Page) -> list[Run]:
+    """A line or two at another angle than the rest. More are a table or a page on its side."""
+    turns = Counter(run.turn for run in page.runs)
+    upright = _find_upright(page)
+    return [run for run in page.runs if run.turn != upright and turns[run.turn] <= 2]
+
+
+def _find_upright(page: Page) -> int:
+    lengths: Counter[int] = Counter()
+    for run in page.runs:
+        lengths[run.turn] += len(run.text)
+    return max(lengths, key=lengths.__getitem__, default=0)
+
+
 def _find_margins(page: Page, body_size: float) -> Iterator[list[list[Run]]]:
     """At the top and at the bottom, the outer rows that a wide space parts from the rest."""
-    turns = Counter(run.turn for run in page.runs)
-    upright = max(turns, key=turns.__getitem__, default=0)
+    upright = _find_upright(page)
     rows = group_rows([run for run in page.runs if run.turn == upright])
     for side in (rows, rows[::-1]):
         depth = 0

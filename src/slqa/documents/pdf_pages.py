@@ -42,6 +42,7 @@ class Run:
     size: float
     bold: bool = False
     turn: int = 0  # degrees from upright; the other fields are measured as the run is read
+    order: int = 0  # later for what is drawn later
 
 
 @dataclass(slots=True)
@@ -111,7 +112,8 @@ def _find_words(text: Any, characters: str) -> Iterator[Run]:
             raw.FPDFText_GetFontInfo(text, first, font, len(font), None)
             turn = round(math.degrees(angle) / 15) * 15 % 360
             spelled += "\xad" * word.endswith("\xad")
-            yield Run(spelled, left, right, baseline, size, bool(_BOLD.search(font.value)), turn)
+            bold = _BOLD.search(font.value) is not None
+            yield Run(spelled, left, right, baseline, size, bold, turn, order=first)
 
 
 def _join_words(words: Iterator[Run]) -> list[Run]:

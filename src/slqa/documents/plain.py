@@ -7,7 +7,7 @@ from statistics import median_high
 
 from slqa.documents.document import Document
 from slqa.documents.overlay import Overlay, find_lines
-from slqa.documents.typography import BULLET, LABEL, ends_sentence, looks_like_heading
+from slqa.documents.typography import BULLET, LABEL, are_fields, ends_sentence, looks_like_heading
 from slqa.text.encodings import decode
 
 _WIDEST_WRAP = 200  # nobody wraps lines wider than this
@@ -82,6 +82,8 @@ def _parts(line: str, length: int, following: str, width: int | None, alone: boo
     closed = ends_sentence(line) or line.endswith(":")
     if BULLET.match(following) or LABEL.match(following):
         return closed or not full or bool(BULLET.match(line) or LABEL.match(line))
+    if are_fields(line, following):
+        return True
     if length > _WIDEST_WRAP or (_COLUMNS.search(line) and _COLUMNS.search(following)):
         return True
     if full or following[0].islower():

@@ -2,9 +2,9 @@
 
 import re
 
-from slqa.documents.document import Document
+from slqa.documents.document import COLUMNS, Document
 from slqa.documents.markup import hide, keep_literal, keep_text, punctuate_row, unshield
-from slqa.documents.overlay import COLUMNS, Overlay, find_lines
+from slqa.documents.overlay import Overlay, find_lines
 from slqa.text.encodings import decode
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1++")

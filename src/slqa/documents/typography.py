@@ -11,6 +11,12 @@ _SENTENCE_END = re.compile(
     r"""(?:(?<!\b[A-Z])(?<!\b[DJMS][rst])(?<!\bMrs)(?<!\bNo)\.|[!?。])["'’”)\]]*\Z"""
 )
 _HEADING_WORDS = 12
+_FIELD = re.compile(r"\w[\w'/-]*+(?: [\w'/#()-]++){0,3}:\s")
+
+
+def are_fields(line: str, following: str) -> bool:
+    """Whether both lines have the form `label: value`, in any letter case."""
+    return bool(_FIELD.match(line) and _FIELD.match(following))
 
 
 def ends_sentence(line: str) -> bool:
