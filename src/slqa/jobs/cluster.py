@@ -1,5 +1,6 @@
 """Spread a job's tasks over a Dask cluster."""
 
+import asyncio
 import pickle
 import threading
 import time
@@ -25,6 +26,8 @@ _TASKS_A_THREAD = 2  # one running, and one waiting beside it
 _BYTES_IN_FLIGHT = 256_000_000
 _RESUME = "run the command again to resume"
 
+_LOST = object()
+
 _loading = threading.Lock()
 
 
@@ -41,16 +44,24 @@ def connect(address: str) -> Iterator["Client"]:
     # A document travels inside its task. Sent apart, it would be lost with the worker that held it.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
-            if not address.strip():  # given none, Dask would start a cluster of its own
-                raise ValueError("no address")
+            asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS))
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, RuntimeError) as error:
+        except Exception as error:  # whatever else holds the port may reply with anything
             raise InputError(
                 f"no Dask scheduler answers at {address!r}; check that one is running, "
                 "and give its address as tcp://HOST:PORT"
             ) from error
         with client:
             yield client
+
+
+async def _greet(address: str) -> None:
+    """`Client` would wait for ever on a port that is open but silent."""
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        if "workers" not in await peer.identity():
+            raise ConnectionError("not a scheduler")
 
 
 def spread(
@@ -96,10 +107,10 @@ class _Flight(Generic[Label]):
                 raise ClusterError(f"the cluster has no workers; start some, and {_RESUME}")
             try:
                 future = self._ended.get(timeout=0.5)
-                with _explained():
-                    result = _fetch(future)
             except Empty:
                 continue
+            with _explained():
+                result = _fetch(future)
             if result is _LOST:
                 future.add_done_callback(self._ended.put)
                 continue
@@ -114,14 +125,13 @@ class _Flight(Generic[Label]):
             return sum(self._client.nthreads().values())
 
 
-_LOST = object()
-
-
 def _fetch(future: "Future") -> object:
     """A result goes with a worker that dies before it is fetched, and is then made again."""
     try:
         return future.result(timeout=1)
     except TimeoutError:
+        if future.status == "error":  # the task's own
+            raise
         return _LOST
 
 
