@@ -6,7 +6,10 @@ import sys
 import pytest
 
 RENT = "When is the rent due?"
-LEASE = "# Lease\r\n\r\nThe flat has two rooms.\r\n\r\nThe rent is due on **the first\r\nMonday** of each month.\r\n"
+LEASE = (
+    "# Lease\r\n\r\nThe flat has two rooms.\r\n\r\n"
+    "The rent is due on **the first\r\nMonday** of each month.\r\n"
+)
 
 
 @pytest.fixture

@@ -45,17 +45,17 @@ class Inquiry:
         self._hits, self._description = found.hits, reader.description
         self._relevance = weigh_hits(question.text, found)
 
-        def read(number: int) -> Reading:
-            passage = encoder.encode(found.hits[number].excerpt.readable)
-            layout, logits = reader.engine.read(question, passage)
-            return Reading(layout, logits + np.float32(self._relevance[number].prior / 2))
+        def read(hit: Hit) -> Reading:
+            return reader.engine.read(question, encoder.encode(hit.excerpt.readable))
 
-        self._readings = reader.engine.side_by_side(read, range(len(found.hits)))
+        self._readings = reader.engine.side_by_side(read, found.hits)
 
     def candidates(self) -> Iterator[Candidate]:
-        for candidate in find_candidates(
-            self._readings, self._description.reading.max_answer_words
-        ):
+        weighed = [
+            Reading(layout, logits + np.float32(relevance.prior / 2))
+            for (layout, logits), relevance in zip(self._readings, self._relevance, strict=True)
+        ]
+        for candidate in find_candidates(weighed, self._description.reading.max_answer_words):
             # Passages overlap, so two of them may hold the very same mention.
             distinct: dict[tuple[object, int], Place] = {}
             for place in candidate.places:

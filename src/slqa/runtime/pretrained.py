@@ -58,17 +58,21 @@ def with_hashes(settings: LanguageModelSettings) -> LanguageModelSettings:
 
 
 def _from_hub(settings: LanguageModelSettings, name: str) -> Path:
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
+    from huggingface_hub import constants
 
     # Left alone, the client tells the hub which frameworks and tools this machine runs.
     setting, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
     try:
-        cached = try_to_load_from_cache(settings.name, name, revision=settings.revision)
+        cached = hub.try_to_load_from_cache(settings.name, name, revision=settings.revision)
         if isinstance(cached, str):
             return Path(cached)
+        # The download retries for half a minute, aloud. With no network, this fails at once.
+        url = hub.hf_hub_url(settings.name, name, revision=settings.revision)
+        hub.get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
         if name == "model.safetensors":
             logger.warning("Fetching %s from Hugging Face. This happens once.", settings.name)
-        return Path(hf_hub_download(settings.name, name, revision=settings.revision))
+        return Path(hub.hf_hub_download(settings.name, name, revision=settings.revision))
     except Exception as error:  # the hub's client raises those of whichever HTTP library it uses
         raise ModelError(
             f"cannot fetch {name} of {settings.name} from Hugging Face ({type(error).__name__}); "

@@ -1,0 +1,81 @@
+"""Every paragraph of a SQuAD file in one index, and only the question given.
+
+DistilBERT reads the very passages that slqa retrieved, and its best logit among them wins. The
+index is timed freshly opened for each round, so encodings come from the disk, not from memory.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean, median
+
+from peers import DistilBert
+from sampling import parser, sample, save_articles, scores, text_of
+from slqa import Index, Reader
+from slqa.datasets.files import read_examples
+from slqa.index.answering import DEPTH
+
+ROUND = 10
+
+
+def timed(times: list[float], work, *arguments, **options):
+    began = time.perf_counter()
+    result = work(*arguments, **options)
+    times.append(1000 * (time.perf_counter() - began))
+    return result
+
+
+def main() -> None:
+    arguments = parser(__doc__, questions=1000)
+    arguments.add_argument("--peer-questions", type=int, default=300)
+    options = arguments.parse_args()
+    examples = read_examples(options.data)
+    chosen = sample(examples, options.questions)
+    reader = Reader.load(options.model, options.threads)
+    pairs = [(example.question, example.context) for example in chosen]
+    given = scores(list(map(text_of, reader.answer_batch(pairs, min_score=0))), chosen)[1]
+    print(f"{len(chosen)} questions, depth {DEPTH}. F1 with the right paragraph given: {given:.1f}")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for layout, named in (("a numbered file a paragraph", False), ("a file an article", True)):
+            path = Path(scratch, f"{layout}.slqa")
+            with Index.open(path, reader) as index:
+                index.add(save_articles(examples, Path(scratch, layout), named))
+                index.precompute()
+                answers = [text_of(index.ask(e.question, min_score=0)) for e in chosen]
+                f1 = scores(answers, chosen)[1]
+                print(f"As {layout} ({len(index)} passages): F1 {f1:.1f}, {f1 / given:.1%} of that")
+        if options.peer_questions:
+            compare(path, reader, chosen[: options.peer_questions], options.threads)
+
+
+def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
+    peer = DistilBert("onnx int8", threads)
+    ours, theirs, our_times, their_times, one_paragraph = [], [], [], [], []
+
+    def read_retrieved(index: Index, question: str) -> str:
+        spans = [peer.answer(question, found.text) for found in index.search(question, DEPTH)]
+        return max(spans, key=lambda span: span[1], default=("",))[0]
+
+    for first in range(0, len(chosen), ROUND):
+        some = chosen[first : first + ROUND]
+        time.sleep(0.1)  # until the peer's idle threads stop spinning
+        with Index.open(path, reader) as index:
+            ours += [text_of(timed(our_times, index.ask, e.question, min_score=0)) for e in some]
+            theirs += [timed(their_times, read_retrieved, index, e.question) for e in some]
+        for example in some:
+            timed(one_paragraph, peer.answer, example.question, example.context)
+
+    print(f"\nThe first {len(chosen)} of those questions, {threads} threads\n")
+    print("| Work | F1 | Median ms | Mean ms |\n|---|--:|--:|--:|")
+    for label, answers, times in (
+        ("slqa over the index, encodings kept", ours, our_times),
+        ("DistilBERT int8 over the same passages", theirs, their_times),
+        ("DistilBERT int8 on one paragraph", None, one_paragraph),
+    ):
+        f1 = f"{scores(answers, chosen)[1]:.1f}" if answers else ""
+        print(f"| {label} | {f1} | {median(times):.1f} | {fmean(times):.1f} |")
+
+
+if __name__ == "__main__":
+    main()
