@@ -5,7 +5,7 @@ PYTHON ?= python3
 .PHONY: demo test
 
 demo: .venv/demo/ready
-	.venv/demo/bin/slqa ask "When did the bridge open?" --context "The bridge opened in 1932."
+	.venv/demo/bin/slqa ask "Who did Jack Swigert replace?" examples/apollo
 
 test: .venv/test/ready
 	.venv/test/bin/ruff check .

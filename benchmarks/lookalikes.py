@@ -92,9 +92,8 @@ def main() -> None:
     print("| Asked about | Questions | Right | Wrong | No answer |\n|---|--:|--:|--:|--:|")
     for (kind, indexed), row in outcomes.items():
         shares = (f"{fmean(o == name for o in row):.0%}" for name in ("right", "wrong", "none"))
-        print(
-            f"| {kind}{'' if indexed else ' not in the index'} | {len(row)} | {' | '.join(shares)} |"
-        )
+        label = kind if indexed else f"{kind} not in the index"
+        print(f"| {label} | {len(row)} | {' | '.join(shares)} |")
 
 
 if __name__ == "__main__":
