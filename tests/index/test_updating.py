@@ -114,6 +114,13 @@ def test_a_file_renamed_in_its_capitals_is_indexed_once(store):
     assert update(store, ["docs"]) == IndexReport(added=1, unchanged=2, removed=1)
 
 
+def test_a_folder_named_in_other_capitals_is_indexed_once(store):
+    if not Path("Docs").exists():  # as it would on Windows and macOS
+        Path("Docs").symlink_to("docs")
+    update(store, ["Docs"])
+    assert store.count() == 3
+
+
 def test_an_unreadable_file_is_named_and_keeps_its_earlier_text(store, caplog):
     write_files("docs", {"a.txt": BINARY, "bad.txt": BINARY, "z.txt": "Zucchini."})
     report = update(store, ["docs"])

@@ -17,7 +17,7 @@ class Locations:
             relative = os.path.relpath(place, self._home)
         except ValueError:  # another drive, on Windows
             relative = str(place)
-        return b"" if relative == os.curdir else os.fsencode(Path(relative).as_posix())
+        return b"" if relative == os.curdir else os.fsencode(Path(relative).as_posix().rstrip("/"))
 
     def path(self, key: bytes) -> Path:
         try:

@@ -47,7 +47,7 @@ _FULL_STOP = re.compile(r"(?:\w{3}|[\d)])\W*[.!?]\W*$")
 _SENTENCE_BREAK = re.compile(r"[。\u2029]|\n[^\S\n]*+\n")
 # Stop words that, with these capitals and inside a sentence, are names: "Exhibit A", "in May".
 _NAMES = frozenset({"A", "IT", "May", "US", "WHO", "Will"})
-_MOST_REMEMBERED = 150_000
+_MOST_REMEMBERED = 300_000  # about 40 MB
 
 
 @dataclass(frozen=True, slots=True)

@@ -135,14 +135,20 @@ class _Run:
         self._begin_batch()
 
     def prune(self, folders: list[bytes], unlisted: list[bytes]) -> None:
-        unseen = [
-            key
-            for key in self._stamps.keys() - self._seen
-            if any(is_under(key, folder) for folder in folders)
-            and not any(is_under(key, folder) for folder in unlisted)
-        ]
-        spellings = {self._spelling(key): key for key in self._seen} if unseen else {}
-        gone = [key for key in sorted(unseen) if self._is_gone(key, spellings)]
+        """Remove what is missing under `folders`, but nothing under those that are `unlisted`."""
+        unseen = sorted(self._stamps.keys() - self._seen)
+        spellings = {_spelling(key): key for key in self._seen} if unseen else {}
+        path = self._store.locations.path
+        gone = []
+        for key in unseen:
+            # On Windows and macOS, `Docs/a.txt` and `docs/a.txt` are two keys for one file.
+            twin = spellings.get(_spelling(key))
+            if (twin is not None and _is_same(path(key), path(twin))) or (
+                any(is_under(key, folder) for folder in folders)
+                and not any(is_under(key, folder) for folder in unlisted)
+                and _is_missing(path(key))
+            ):
+                gone.append(key)
         for start in range(0, len(gone), _REMOVED_AT_ONCE):
             self._store.write(removed=gone[start : start + _REMOVED_AT_ONCE])
         self.counts["removed"] = len(gone)
@@ -175,21 +181,24 @@ class _Run:
         self._passages += len(self._entries[-1].excerpts)
         return "updated" if known else "added"
 
-    def _is_gone(self, key: bytes, spellings: dict[str, bytes]) -> bool:
-        path = self._store.locations.path(key)
-        try:
-            path.lstat()
-        except OSError as error:
-            return isinstance(error, FileNotFoundError | NotADirectoryError)
-        # On Windows and macOS, a file renamed only in its capitals still opens by its old name.
-        twin = spellings.get(self._spelling(key))
-        with suppress(OSError):
-            return twin is not None and path.samefile(self._store.locations.path(twin))
+
+def _is_missing(path: Path) -> bool:
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:
         return False
 
-    @staticmethod
-    def _spelling(key: bytes) -> str:
-        return unicodedata.normalize("NFC", key.decode(errors="replace")).casefold()
+
+def _spelling(key: bytes) -> str:
+    return unicodedata.normalize("NFC", key.decode(errors="replace")).casefold()
 
 
 def _entry(source: bytes, name: str, document: Document, stamp: Stamp | None) -> Entry:
