@@ -25,6 +25,11 @@ def test_other_fields_are_labelled():
     assert blocks(read(line, "a.jsonl")) == ["unit price: 1.50", "name: Ana", "paid: true"]
 
 
+def test_an_array_with_a_record_on_each_line():
+    document = read('[\n{"text": "\\u001b[1mRed"},\n\ufeff{"text": "Blue"}\n]', "a.jsonl")
+    assert (document.text, document.warnings) == ("\nRed\nBlue\n", ())
+
+
 def test_invalid_unicode_is_replaced():
     assert read(r'{"text": "a\ud800b\u0000c"}', "a.jsonl").text == "a\ufffdb c"
 

@@ -8,6 +8,7 @@ from sample_documents import blocks, headings_over, read
     [
         ("Pay **Ana** _now_, ***or*** `else`.", "Pay Ana now, or else."),
         ("**bold with *italic* inside**", "bold with italic inside"),
+        ("**bold *italic*** and __init_a__", "bold italic and init_a"),
         ("un*believ*able", "unbelievable"),
         ("2*3*4 is snake_case_name, 5 * 6", "2*3*4 is snake_case_name, 5 * 6"),
         ('See [the *lease*](a_(b).pdf "Title").', "See the lease."),

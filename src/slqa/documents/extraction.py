@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from slqa.documents.document import Document, Outline
+from slqa.documents.typography import COLOUR_CODE
 
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\ufeff\ufffe\uffff]")
+_UNSEEN = re.compile(COLOUR_CODE.pattern + "|[\x00-\x08\x0e-\x1b\x7f\xad\ufeff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _HEADER_WORDS = 8

@@ -1,9 +1,12 @@
 """Tell a word that was broken at a line end (reim-bursed) from a compound (well-known)."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_SUSPENDED = re.compile(r"(?:and|or|to)\s+\w+-")
 
 # Words that begin or end compounds far more often than they are a syllable of another word.
 _FIRST = frozenset(
@@ -13,8 +16,8 @@ _FIRST = frozenset(
     """.split()  # noqa: SIM905
 )
 _LAST = frozenset(
-    """and based built century class day driven free friendly known level made month of off old
-    owned party related scale sized speaking specific style term the to up year
+    """based built century class day driven free friendly known level made month of off old
+    owned party related scale sized speaking specific style term up year
     """.split()  # noqa: SIM905
 )
 
@@ -27,27 +30,31 @@ def find_compounds(breaks: Sequence[tuple[str, str]], text: str) -> list[bool]:
     """
     if not breaks:
         return []
-    words: set[str] = set()
-    for word in {match[0] for match in _WORD.finditer(text.lower())}:
+    words: Counter[str] = Counter()
+    for word, count in Counter(match[0] for match in _WORD.finditer(text.lower())).items():
         parts = word.split("-")
-        words.update(parts, map("-".join, zip(parts, parts[1:], strict=False)))  # noqa: RUF007
-    verdicts = [_look_up(left, right, words) for left, right in breaks]
-    habit = verdicts.count(True) >= 2 and verdicts.count(True) > 4 * verdicts.count(False)
-    return [
-        verdict if verdict is not None else habit or _looks_compound(left, right)
-        for verdict, (left, right) in zip(verdicts, breaks, strict=True)
-    ]
+        for form in (*parts, *map("-".join, pairwise(parts))):
+            words[form] += count
+    words.subtract(half.lower() for halves in breaks for half in halves)
+    verdicts = [_judge(left, right, words) for left, right in breaks]
+    compounds = verdicts.count(True)
+    habit = compounds >= 3 and compounds >= verdicts.count(None) and False not in verdicts
+    return [habit if verdict is None else verdict for verdict in verdicts]
 
 
-def _look_up(left: str, right: str, words: set[str]) -> bool | None:
-    if f"{left}{right}".lower() in words:
+def is_suspended(following: str) -> bool:
+    """Whether the hyphen before this text ends a word, as in "short- and long-term"."""
+    return _SUSPENDED.match(following) is not None
+
+
+def _judge(left: str, right: str, words: Counter[str]) -> bool | None:
+    first, last = left.lower(), right.lower()
+    if words[first + last] > 0:
         return False
-    return True if f"{left}-{right}".lower() in words else None
-
-
-def _looks_compound(left: str, right: str) -> bool:
+    if words[f"{first}-{last}"] > 0 or first in _FIRST or last in _LAST:
+        return True
     if not (left[-1:].isalpha() and right[:1].isalpha()) or len(left) == 1:
         return True  # 1990-1995, e-mail
     if left[-1].isupper() != right[0].isupper():
         return True  # Anglo-Saxon, US-based
-    return left.lower() in _FIRST or right.lower() in _LAST
+    return True if all(len(half) > 3 and words[half] > 0 for half in (first, last)) else None

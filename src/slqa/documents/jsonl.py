@@ -27,8 +27,10 @@ def read(data: bytes, name: str) -> Document:
     start, has_objects = 0, False
     for number, line in enumerate(_LINE_END.split(decode(data)), 1):
         title, paragraphs = "", list[str]()
+        # Joined files have a byte-order mark in mid-file, and an array has commas and brackets.
+        line = line.strip().lstrip("\ufeff").removesuffix(",")
         try:
-            if line := line.strip().lstrip("\ufeff"):  # joined files have a mark in mid-file
+            if line not in ("", "[", "]"):
                 # Numbers are quoted as they were written: 1.50, not 1.5.
                 record = json.loads(line, strict=False, parse_float=_Number, parse_int=_Number)
                 title, paragraphs = _read_record(record)
@@ -45,7 +47,9 @@ def read(data: bytes, name: str) -> Document:
         lines.append("\u2029".join(parts))
         start += len(lines[-1]) + 1
     if damaged and not has_objects:  # a line of indented JSON may be a value by chance
-        raise UnreadableError(name, f"damaged: line {damaged[0]} is not one whole JSON value")
+        raise UnreadableError(
+            name, f"damaged: line {damaged[0]} is not JSON; put one record a line"
+        )
     text = "\n".join(lines)
     warning = "lines that are not JSON were not read ({}, the first is line {})"
     return Document(

@@ -41,6 +41,8 @@ _BLOCK_TAGS = (
     "blockquote|br|center|dd|details|div|dl|dt|figcaption|figure|h[1-6]|hr|img|li|ol|p|picture|pre"
     "|section|source|summary|sup|table|tbody|td|th|thead|tr|ul|video"
 )
+_STARRED = r"(?<![*\d])(\*{1,3}+)(?![\s*])(?P<text>(?:[^*]*+\*){0,12}?[^*]++)(?<!\s)\1"
+_UNDERSCORED = r"(?<!\w)(_{1,3}+)(?![\s_])(?P<text>(?:[^_]*+_){0,12}?[^_]++)(?<!\s)\1(?![^\W_])"
 # In order. What may scan for a closing mark is bounded, so that no text takes quadratic time.
 _INLINE: list[tuple[str, str, Callable[[re.Match[str]], str]]] = [
     ("`", r"(?<![`\\])(`{1,9}+)(?!`)(?P<text>.{1,500}?)(?<!`)\1(?!`)", keep_literal),
@@ -53,8 +55,7 @@ _INLINE: list[tuple[str, str, Callable[[re.Match[str]], str]]] = [
     ("[", r"\[\[(?:[^\[\]|]*+\|)?(?P<text>[^\[\]|]++)\]\]", keep_text),
     ("[", rf"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]{_TARGET}", keep_text),
     ("&", r"&#?\w{2,32};", keep_entity),
-    *2 * [("*", r"(?<![*\d])(\*{1,3})(?![\s*])(?P<text>.{1,1000}?)(?<![\s*])\1", keep_text)],
-    *2 * [("_", r"(?<!\w)(_{1,3})(?![\s_])(?P<text>.{1,1000}?)(?<![\s_])\1(?![^\W_])", keep_text)],
+    *2 * [("*", _STARRED, keep_text), ("_", _UNDERSCORED, keep_text)],  # twice, since they nest
     ("~", r"~~(?!\s)[^~]{1,1000}+~~", lambda match: hide(match[0])),  # struck out, so not true
 ]
 _PATTERNS = [(sign, re.compile(pattern, re.DOTALL), how) for sign, pattern, how in _INLINE]

@@ -4,11 +4,14 @@ import re
 from itertools import pairwise
 
 from slqa.documents.document import Document, Outline
-from slqa.documents.hyphens import find_compounds
+from slqa.documents.hyphens import find_compounds, is_suspended
+from slqa.documents.typography import COLOUR_CODE
 from slqa.text.words import HIDDEN
 
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)")
-_BROKEN = re.compile(r"[-\u2010\xad](?<=\w.)[ \t]*+(?:\r\n|\r|\n)[ \t\f\u2060]*+(?=(\w{1,40}))")
+_BROKEN = re.compile(
+    r"[-\u2010\xad](?<=\w.)[ \t\0\u2060]*+(?:\r\n|\r|\n)[ \t\f\u2060]*+(?=(\w{1,40}))"
+)
 _LAST_WORD = re.compile(r"\b\w+\Z")
 
 
@@ -28,6 +31,7 @@ class Overlay:
 
     def add(self, start: int, readable: str, level: int | None = None) -> None:
         """Add a block that reads as `readable`, or a heading if it has a `level`."""
+        readable = COLOUR_CODE.sub(lambda code: HIDDEN * len(code[0]), readable)
         visible = readable.replace(HIDDEN, "")
         if not visible.strip():
             return
@@ -58,7 +62,7 @@ def _mend_words(readable: str) -> str:
     spans, halves = [], []
     for match in _BROKEN.finditer(readable):
         left = _LAST_WORD.search(readable[max(0, match.start() - 40) : match.start()])
-        if left and match[1] not in ("and", "or"):  # short- and long-term
+        if left and not is_suspended(readable[match.end() : match.end() + 40]):
             spans.append(match.span())
             halves.append((left[0], match[1]))
     edges = [0]

@@ -10,7 +10,7 @@ from statistics import median
 from slqa.documents.document import Document
 from slqa.documents.errors import UnreadableError
 from slqa.documents.extraction import Extraction
-from slqa.documents.hyphens import find_compounds
+from slqa.documents.hyphens import find_compounds, is_suspended
 from slqa.documents.pdf_layout import Line, arrange
 from slqa.documents.pdf_margins import remove_running_text
 from slqa.documents.pdf_pages import read_pages
@@ -143,7 +143,7 @@ def _find_breaks(paragraphs: list[_Paragraph]) -> Iterator[tuple[_Paragraph, int
     for paragraph in paragraphs:
         for place, (above, below) in enumerate(pairwise(paragraph.lines)):
             left, right = _BROKEN.search(above.text[-41:]), _FIRST_WORD.match(below.text)
-            if left and right and right[0] not in ("and", "or"):  # short- and long-term
+            if left and right and not is_suspended(below.text):
                 yield paragraph, place, (left[1], right[0])
 
 

@@ -19,6 +19,7 @@ _FIELD = re.compile(r":(?=[^:`\s][^:`]*+:(?: |$))")
 _ITEM = re.compile(r"(?:[-*+•|] ++)++|\(?(?:\d{1,3}|#)[.)] ")
 _GRID_RULE = re.compile(r"\+(?:[-=]++\+)++")
 _SIMPLE_RULE = re.compile(r"=++(?: ++=++)++")
+_SIGN = re.compile(r"[`\\*|_]|::")
 _INLINE = [
     (r"``(?P<text>\S.{0,500}?)``(?!`)", keep_literal),
     (r"\\(?P<text>\S|)(?:(?<=\\) )?", keep_literal),
@@ -139,6 +140,6 @@ class _Reader:
 
 
 def _read_inline(source: str) -> str:
-    for pattern, replace in _PATTERNS:
+    for pattern, replace in _PATTERNS if _SIGN.search(source) else ():
         source = pattern.sub(replace, source)
     return unshield(source)

@@ -1,7 +1,8 @@
-"""Signs of structure in text that has no markup, for the readers of plain text and PDF."""
+"""Signs of structure in text that has no markup."""
 
 import re
 
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[mK]")  # left in text that was saved from a terminal
 BULLET = re.compile(r"[-*+–]\s|[•◦▪■●‣·\uf0a7\uf0b7]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})\)\s")
 LABEL = re.compile(
     r"(?:[A-Z][\w'/-]*+(?: [\w'/#-]++){0,2}:|\d{1,2}\.(?:\d{1,2}\.?)*+(?=\s+[A-Z]))\s"
