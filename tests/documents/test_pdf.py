@@ -6,6 +6,8 @@ import pytest
 from PIL import Image
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import (
     BalancedColumns,
     Paragraph,
@@ -77,6 +79,18 @@ def test_pages_that_are_alike_keep_their_values():
         "Tenant: Bo",
         "Rent: 901",
     ]
+
+
+def test_a_number_in_a_sentence_is_not_the_number_of_its_page():
+    document = read(make_pdf(*[column([f"Room {n} is blue."]) for n in (1, 2, 3)]), "a.pdf")
+    assert [page_of(document, f"Room {n}") for n in (1, 2, 3)] == [1, 2, 3]
+
+
+def test_soft_hyphens_are_dropped():
+    registerFont(TTFont("Vera", "Vera.ttf"))
+    lines = ["A re\xadfund is paid with no de\xad", "lay at all."]
+    page = [(*item, 10, "Vera") for item in column(lines)]
+    assert read(make_pdf(page), "a.pdf").text == "A refund is paid with no delay at all."
 
 
 def test_pages_that_are_the_same_are_still_read():
@@ -154,6 +168,15 @@ def test_table_rows_carry_their_headers():
         "Model: X200; Net mass: 2 kg; Colour: dark red or black.",
         "Model: X300; Net mass: 3 kg; Colour: blue.",
     ]
+
+
+def test_a_table_over_pages_is_not_taken_for_running_text():
+    rows = [[f"X{number}", f"{number % 7} kg", "blue"] for number in range(100)]
+    file = io.BytesIO()
+    SimpleDocTemplate(file).build([Table([["Model", "Mass", "Colour"], *rows], repeatRows=1)])
+    document = read(file.getvalue(), "a.pdf")
+    assert blocks(document) == ["Model: {}; Mass: {}; Colour: {}.".format(*row) for row in rows]
+    assert page_of(document, "X99") == 3
 
 
 def test_a_filled_form():

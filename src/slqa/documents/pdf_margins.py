@@ -9,7 +9,8 @@ from slqa.documents.pdf_layout import group_rows
 from slqa.documents.pdf_pages import Page, Run
 
 _DEEPEST = 3  # rows that a header or a footer may have
-_NUMBER = re.compile(r"\d{1,5}")
+# Where a page's number stands in a line: at either end, after "page", or set off by a mark.
+_NUMBER = re.compile(r"\b\d{1,5}$|(?:^|(?<=(?i:page) )|(?<=\W )|(?<=[(\[-]))\d{1,5}\b")
 _PAGE_NUMBER = re.compile(
     r"\W*(?:page |p\. ?)?(\d{1,5}|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,5})?\W*", re.IGNORECASE
 )
@@ -80,7 +81,9 @@ def _find_margins(page: Page, body_size: float) -> Iterator[list[list[Run]]]:
         for place, row in enumerate(side[:_DEEPEST]):
             if max(run.size for run in row) > 1.25 * body_size:  # a heading
                 break
-            if place + 1 == len(side) or abs(row[0].y - side[place + 1][0].y) > 1.6 * row[0].size:
+            inner = side[place + 1] if place + 1 < len(side) else None
+            wide = 2.5 if inner and min(len(row), len(inner)) > 1 else 1.6  # tables are airy
+            if inner is None or abs(row[0].y - inner[0].y) > wide * row[0].size:
                 depth = place + 1
         yield side[:depth]
 
