@@ -19,8 +19,9 @@ from slqa.index.store import Store
 #: The commoner terms still count when the shortlist is scored.
 MOST_POSTINGS = 20_000
 
-#: The shortlist has this many passages more than were asked for.
-SPARE_CANDIDATES = 12
+#: The shortlist has from this many to that many passages more than were asked for. It grows by one
+#: for every thousand in the index, since more of them look alike by their rare terms alone.
+FEWEST_SPARE, MOST_SPARE = 12, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,6 @@ def search(
     """
     words = question_words(question)
     places = {os.fspath(path): store.locations.key(path) for path in within}
-    size = depth + SPARE_CANDIDATES
     with store.reading() as connection:
         scope = [n for path, key in places.items() for n in _documents(connection, path, key)]
         totals = postings.totals(connection)
@@ -57,7 +57,8 @@ def search(
         if not uses:
             return Found([], rarity)
         scored = []
-        context = ranking.shortlist(uses, totals.documents, size)
+        spare = min(FEWEST_SPARE + totals.passages // 1000, MOST_SPARE)
+        context = ranking.shortlist(uses, totals.documents, depth + spare)
         usual = totals.terms / totals.passages
         for passage, spaced_text, spaced_labels in postings.terms_of(connection, context):
             text, labels = spaced_text.split(" "), spaced_labels.split(" ")
