@@ -68,8 +68,9 @@ class Index:
     ) -> list[Nearby]:
         """The passages nearest to `question` by their words, best first. No model is run."""
         check_top_k(top_k)
-        hits = search(self._store, question, top_k, _several(within)).hits
-        return [Nearby.of(hit) for hit in hits if hit.score > 0]
+        if not isinstance(question, str):
+            raise InputError(f"a question must be text, not {type(question).__name__}")
+        return list(map(Nearby.of, search(self._store, question, top_k, _several(within)).hits))
 
     def precompute(self) -> int:
         """Encode every passage now, not when first needed. Returns how many were new."""
@@ -79,7 +80,7 @@ class Index:
     def inquire(self, question: str, within: Path | Iterable[Path] = ()) -> Inquiry:
         reader, encoder = self._load()
         asked = reader.engine.question(question)
-        found = search(self._store, question, DEPTH, _several(within))
+        found = search(self._store, question, DEPTH, _several(within), fill=True)
         return Inquiry(asked, found, reader, encoder)
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from slqa.documents.passages import Excerpt
 from slqa.errors import InputError
 from slqa.index import postings, ranking
-from slqa.index.database import PLACE_BITS, to_blob
+from slqa.index.database import PLACE_BITS, id_range, to_blob
 from slqa.index.locations import is_under
 from slqa.index.search_terms import QuestionWord, question_words
 from slqa.index.store import Store
@@ -28,7 +28,7 @@ FEWEST_SPARE, MOST_SPARE = 12, 100
 class Hit:
     source: str
     excerpt: Excerpt
-    score: float  # positive; compares only among the hits of one question
+    score: float  # 0 if no term is shared; compares only among the hits of one question
     terms: frozenset[str]  # the question's terms that are in the passage's text
     label_terms: frozenset[str]  # those in its file's name, its title or its headings
 
@@ -40,11 +40,16 @@ class Found:
 
 
 def search(
-    store: Store, question: str, depth: int, within: Iterable[str | os.PathLike[str]] = ()
+    store: Store,
+    question: str,
+    depth: int,
+    within: Iterable[str | os.PathLike[str]] = (),
+    fill: bool = False,
 ) -> Found:
     """The best `depth` passages that share a term with `question`, which is only ever words.
 
-    `within` names the files or folders to search; with none, it is the whole index.
+    `within` names the files or folders to search; with none, it is the whole index. With `fill`,
+    passages that share no term make up the number, so that a short file is always read whole.
     """
     words = question_words(question)
     places = {os.fspath(path): store.locations.key(path) for path in within}
@@ -54,23 +59,33 @@ def search(
         frequency = _question_terms(connection, words)
         rarity = {t: ranking.inverse_frequency(n, totals.passages) for t, n in frequency.items()}
         uses = _look_up(connection, frequency, rarity, scope)
-        if not uses:
-            return Found([], rarity)
-        scored = []
+        scored: list[tuple[float, int, list[str], list[str]]] = []
         spare = min(FEWEST_SPARE + totals.passages // 1000, MOST_SPARE)
-        context = ranking.shortlist(uses, totals.documents, depth + spare)
-        usual = totals.terms / totals.passages
+        context = ranking.shortlist(uses, totals.documents, depth + spare) if uses else {}
+        usual = totals.terms / max(totals.passages, 1)
         for passage, spaced_text, spaced_labels in postings.terms_of(connection, context):
             text, labels = spaced_text.split(" "), spaced_labels.split(" ")
             score = context[passage] + ranking.score(text, labels, rarity, usual)
             scored.append((score, passage, text, labels))
         scored.sort(key=lambda row: (-row[0], row[1]))
+        if fill and len(scored) < depth:
+            found = [passage for _, passage, *_ in scored]
+            scored += [(0.0, n, [], []) for n in _others(connection, found, scope, depth)]
         asked = frozenset(rarity)
         hits = [
             Hit(*store.passage(connection, passage), score, *map(asked.intersection, terms))
             for score, passage, *terms in scored[:depth]
         ]
     return Found(hits, rarity)
+
+
+def _others(connection: Connection, found: list[int], scope: list[int], most: int) -> list[int]:
+    """Passages besides `found`: first from their documents, then from the rest of `scope`."""
+    query = "SELECT id FROM passages WHERE id BETWEEN ? AND ? LIMIT ?"
+    documents = [*(passage >> PLACE_BITS for passage in found), *scope[:most]]
+    ranges = [*map(id_range, documents), *([] if scope else [(0, 2**63 - 1)])]
+    near = (n for edges in ranges for (n,) in connection.execute(query, (*edges, most)))
+    return [passage for passage in dict.fromkeys(near) if passage not in found]
 
 
 def _question_terms(connection: Connection, words: list[QuestionWord]) -> dict[str, int]:
