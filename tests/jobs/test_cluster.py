@@ -46,6 +46,9 @@ def local_cluster(workers):
 @pytest.fixture(scope="module")
 def two_workers():
     with local_cluster(2) as started:
+        processes = [os.getpid(), *(nanny.pid for nanny in started.workers.values())]
+        ports = [port for pid in processes for port in psutil.Process(pid).net_connections()]
+        assert {port.laddr.ip for port in ports if port.status == "LISTEN"} == {"127.0.0.1"}
         yield started
 
 

@@ -66,7 +66,7 @@ def text_of(value: object, role: str) -> str:
 
 def objects(value: object, name: str) -> list[dict[str, Any]]:
     """`value` as a list of JSON objects. Null is an empty one."""
-    items = [] if value is None else value if isinstance(value, list) else [value]
+    items = _listed(value)
     for item in items:
         if not isinstance(item, dict):
             raise InputError(f'"{name}" holds {_kind(item)}; it should be a list of objects')
@@ -125,4 +125,6 @@ def _listed(value: object) -> list[Any]:
 
 
 def _kind(value: object) -> str:
-    return {list: "a list", dict: "an object"}.get(type(value), "a single value")
+    if isinstance(value, list):
+        return "a list"
+    return "an object" if isinstance(value, dict) else "a single value"

@@ -1,6 +1,10 @@
 """Spread a job's tasks over a Dask cluster."""
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 import asyncio
+import logging
 import pickle
 import threading
 import time
@@ -51,8 +55,23 @@ def connect(address: str) -> Iterator["Client"]:
                 f"no Dask scheduler answers at {address!r}; check that one is running, "
                 "and give its address as tcp://HOST:PORT"
             ) from error
-        with client:
+        with _without_tracebacks(), client:
             yield client
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs one when it loses its scheduler, which `ClusterError` tells in a line."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 async def _greet(address: str) -> None:
@@ -81,10 +100,10 @@ class _Flight(Generic[Label]):
     """The tasks that were sent and have not come back."""
 
     def __init__(self, client: "Client", work: bytes) -> None:
-        self.tasks: dict[Future, tuple[Label, int]] = {}  # and each one's size
+        self.tasks: dict[Future[object], tuple[Label, int]] = {}  # and each one's size
         self._client = client
         self._work = work
-        self._ended: SimpleQueue[Future] = SimpleQueue()
+        self._ended: SimpleQueue[Future[object]] = SimpleQueue()
         self._threads = self._count_threads()
 
     def send(self, label: Label, task: bytes) -> None:
@@ -125,7 +144,7 @@ class _Flight(Generic[Label]):
             return sum(self._client.nthreads().values())
 
 
-def _fetch(future: "Future") -> object:
+def _fetch(future: "Future[object]") -> object:
     """A result goes with a worker that dies before it is fetched, and is then made again."""
     try:
         return future.result(timeout=1)

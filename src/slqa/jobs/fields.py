@@ -49,7 +49,7 @@ def _entries(table: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
 
 
 def _field(name: str, value: object) -> Field:
-    table = value if isinstance(value, dict) else {"question": value}
+    table: dict[str, Any] = value if isinstance(value, dict) else {"question": value}
     question, min_score = table.get("question"), table.get("min_score")
     if not name.strip():
         raise InputError(f"a field has an empty name; {_EXAMPLE}")
