@@ -12,7 +12,6 @@ import json
 import os
 import random
 import re
-import resource
 import statistics
 import sys
 import tempfile
@@ -21,6 +20,8 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
+
+from memory import peak_megabytes
 
 SENTENCE_GAP = re.compile(r"(?<=[a-z0-9)][.!?])\s+(?=[A-Z])")
 
@@ -90,8 +91,7 @@ def measure(options: argparse.Namespace, folder: Path, questions: list[str]) -> 
                 figures[name] = mean_ms(index.ask)
         words = sum(len(text.split()) for text in read)
         figures["kept per 150 words, KB"] = KeptEncodings().path.stat().st_size / words * 0.15
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return figures | {"peak memory, MB": peak * (1 if sys.platform == "darwin" else 1024) / 1e6}
+    return figures | {"peak memory, MB": peak_megabytes()}
 
 
 def in_fresh_process(work, *arguments):

@@ -67,9 +67,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 class _Lines(logging.Handler):
+    """A line a message. One that only repeats the last, as in a long job, is dropped."""
+
+    _last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, because a progress bar stands in for it while it is drawn.
-        print(one_line(record.getMessage()), file=sys.stderr, flush=True)
+        line = one_line(record.getMessage())
+        if line != self._last:
+            # Looked up each time, because a progress bar stands in for it while it is drawn.
+            print(line, file=sys.stderr, flush=True)
+        self._last = line
 
 
 @contextmanager

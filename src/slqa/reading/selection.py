@@ -19,10 +19,13 @@ def check_top_k(top_k: int) -> None:
         raise InputError(f"top_k must be a whole number from 1, not {top_k!r}")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Selection:
+    """The options of one call, which may be a whole batch."""
+
     top_k: int
     min_score: float
+    _warned: bool = False
 
     def __post_init__(self) -> None:
         check_top_k(self.top_k)
@@ -41,7 +44,8 @@ class Selection:
             best, *others = map(mention, candidate.places)
             score = min(chance(candidate), answers[-1].score if answers else 1.0)
             if in_other_script(question) or in_other_script(best.sentence):
-                if not answers:
+                if not self._warned:
+                    self._warned = True
                     logger.warning("This model reads English, and met text in another script.")
                 score = 0.0
             if score < self.min_score:
