@@ -1,7 +1,7 @@
 """Every paragraph of a SQuAD file in one index, and only the question given.
 
-DistilBERT reads the very passages that slqa retrieved, and its best logit among them wins. The
-index is timed freshly opened for each round, so encodings come from the disk, not from memory.
+DistilBERT reads the very passages that slqa retrieved, with the same handicaps added to its
+logits. The index is timed freshly opened for each round, so encodings come from the disk, not from memory.
 """
 
 import tempfile
@@ -14,6 +14,9 @@ from sampling import parser, sample, save_articles, scores, text_of
 from slqa import Index, Reader
 from slqa.datasets.files import read_examples
 from slqa.index.answering import DEPTH
+from slqa.index.evidence import weigh_hits
+from slqa.index.search import search
+from slqa.index.store import Store
 
 ROUND = 10
 
@@ -53,16 +56,19 @@ def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
     peer = DistilBert("onnx int8", threads)
     ours, theirs, our_times, their_times, one_paragraph = [], [], [], [], []
 
-    def read_retrieved(index: Index, question: str) -> str:
-        spans = [peer.answer(question, found.text) for found in index.search(question, DEPTH)]
-        return max(spans, key=lambda span: span[1], default=("",))[0]
+    def read_retrieved(store: Store, question: str) -> str:
+        found = search(store, question, DEPTH, fill=True)
+        spans = [peer.answer(question, hit.excerpt.readable) for hit in found.hits]
+        weighed = zip(spans, weigh_hits(found), strict=True)
+        return max((logit + hit.prior, answer) for (answer, logit), hit in weighed)[1]
 
     for first in range(0, len(chosen), ROUND):
         some = chosen[first : first + ROUND]
         time.sleep(0.1)  # until the peer's idle threads stop spinning
         with Index.open(path, reader) as index:
             ours += [text_of(timed(our_times, index.ask, e.question, min_score=0)) for e in some]
-            theirs += [timed(their_times, read_retrieved, index, e.question) for e in some]
+        with Store.open(path) as store:
+            theirs += [timed(their_times, read_retrieved, store, e.question) for e in some]
         for example in some:
             timed(one_paragraph, peer.answer, example.question, example.context)
 

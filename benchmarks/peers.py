@@ -65,7 +65,7 @@ def _on_onnx_runtime(threads: int):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-    return lambda ids: session.run(None, {"input_ids": ids})
+    return lambda ids: session.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
 
 
 def _export(path) -> None:
@@ -83,14 +83,17 @@ def _export(path) -> None:
         plain, fused, rounded = (path.parent / scratch / f"{n}.onnx" for n in range(3))
         torch.onnx.export(
             model,
-            (torch.ones(1, 20, dtype=torch.int64),),
+            (torch.ones(1, 20, dtype=torch.int64), torch.tensor([[1] * 19 + [0]])),
             plain,
-            input_names=["input_ids"],
-            dynamic_axes={"input_ids": {1: "pieces"}},
+            input_names=["input_ids", "attention_mask"],
+            dynamic_axes={"input_ids": {1: "pieces"}, "attention_mask": {1: "pieces"}},
             opset_version=17,
             dynamo=False,
         )
-        optimize_model(str(plain), "bert", 12, 768, opt_level=0).save_model_to_file(str(fused))
+        optimised = optimize_model(str(plain), "bert", 12, 768, opt_level=0)
+        counts = optimised.get_fused_operator_statistics()
+        assert counts["Attention"] == 6, f"the peer would run unfused: {counts}"
+        optimised.save_model_to_file(str(fused))
         types = {"DefaultTensorType": onnx.TensorProto.FLOAT}
         quantize_dynamic(fused, rounded, per_channel=True, reduce_range=True, extra_options=types)
         rounded.replace(path)

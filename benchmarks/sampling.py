@@ -1,14 +1,13 @@
 """What the benchmarks do with a SQuAD file: sample it, save it as documents, and score answers."""
 
 import argparse
+import os
 import random
 from pathlib import Path
 from statistics import fmean
 
 from slqa.datasets.example import Example
 from slqa.metrics.squad import exact_match, f1
-from slqa.reading.calibration import RIGHT_F1
-from slqa.runtime.session import usable_cores
 
 
 def parser(description: str, questions: int) -> argparse.ArgumentParser:
@@ -16,7 +15,7 @@ def parser(description: str, questions: int) -> argparse.ArgumentParser:
     parser.add_argument("--data", type=Path, required=True, help="a SQuAD file")
     parser.add_argument("--questions", type=int, default=questions)
     parser.add_argument("--model")
-    parser.add_argument("--threads", type=int, default=usable_cores())
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
     return parser
 
 
@@ -52,7 +51,7 @@ def scores(answers: list[str], examples: list[Example]) -> tuple[float, float]:
 
 def is_right(answer: str, example: Example) -> bool:
     """What a score estimates: F1 of at least a half against one reference, the first."""
-    return f1(answer, example.answers[:1]) >= RIGHT_F1
+    return f1(answer, example.answers[:1]) >= 0.5
 
 
 def text_of(answers: list) -> str:

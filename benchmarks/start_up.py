@@ -24,8 +24,7 @@ LOAD_PEER = (
 def measure(command: list[str], **environment: str) -> tuple[float, float]:
     """Seconds, and peak megabytes."""
     began = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(command, env=os.environ | environment, **quiet)
+    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"this failed: {command}")
@@ -37,6 +36,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     ask = [sys.executable, "-m", "slqa", "ask", "When did the bridge open?", "--context", PARAGRAPH]
     measure(ask)
+    measure([sys.executable, "-c", LOAD_PEER.replace("only=True", "only=False")])
     rounds = []
     for _ in range(parser.parse_args().runs):
         with tempfile.TemporaryDirectory() as empty:

@@ -110,3 +110,14 @@ def test_a_pipe_that_is_not_utf8(tiny_model):
 def test_bad_input_gets_one_line(slqa, leases, tiny_model, arguments, message):
     code, out, err = slqa("ask", *arguments, "--model", tiny_model)
     assert (code, out, err.count("\n")) == (2, "", 1) and message in err
+
+
+def test_markup_is_not_shown(slqa, tmp_path, tiny_model):
+    (tmp_path / "a.md").write_text("Ask [Ada](https://example.org/ada) and **Bo** Lund.")
+    out = slqa("ask", "Who?", tmp_path, "--min-score", 0, "--model", tiny_model).out
+    assert "Ask Ada and Bo Lund" in out.replace("[", "").replace("]", "")
+
+
+def test_the_shell_takes_a_question_that_is_not_utf8(slqa, leases, tiny_model):
+    code, out, _ = slqa("shell", leases, "--json", "--model", tiny_model, input=b"caf\xe9?\n")
+    assert code == 0 and json.loads(out)["question"] == "caf\ufffd?"

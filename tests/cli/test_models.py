@@ -32,6 +32,7 @@ def rewrite(folder, **changes):
         (lambda f: (f / "weights.safetensors").unlink(), "train the model again"),
         (lambda f: os.truncate(f / "weights.safetensors", 999), "weights.safetensors is damaged"),
         (lambda f: rewrite(f, reading={"max_answer_words": 0}), "max_answer_words"),
+        (lambda f: rewrite(f, language_model={"name": "a", "layers": [1]}), "does not describe"),
         (lambda f: rewrite(f, format_version=99, new=1), "upgrade slqa"),
     ],
 )

@@ -134,3 +134,35 @@ def test_threads_get_the_serial_answers(tiny_reader, tmp_path):
 def test_a_models_name_is_not_a_reader():
     with pytest.raises(InputError, match=r"what Reader\.load returns"):
         Index.open(None, "reader")
+
+
+def test_answers_from_overlapping_passages_do_not_overlap(tiny_reader, tmp_path):
+    with Index.open(None, tiny_reader) as index:
+        index.add(
+            write(tmp_path, a=" ".join(f"Owl {n} sleeps in an old oak tree." for n in range(60)))
+        )
+        assert (index.precompute(), index.precompute()) == (len(index), 0)
+        answers = index.ask("Which owl sleeps?", 200, 0)
+    covered = [n for a in answers for m in (a, *a.other_mentions) for n in range(m.start, m.end)]
+    assert len(covered) == len(set(covered)) > 1000
+
+
+def test_a_name_in_a_documents_opening_counts_for_all_its_passages(tmp_path):
+    lease = "The tenant is {}.\n\n# Rent\n\nIt is high.\n\n# Notice\n\nGive a month of notice."
+    people = [
+        f"{given} {family}"
+        for given in ("Ada", "Bo", "Cy", "Di")
+        for family in ("Elm", "Fir", "Oak", "Yew")
+    ]
+    with Index.open(None) as index:
+        index.add(write(tmp_path, **{str(n): lease.format(name) for n, name in enumerate(people)}))
+        found = index.search("How much notice must Bo Oak give?", 2)
+    assert {Path(near.source).stem for near in found} == {str(people.index("Bo Oak"))}
+    assert any("a month" in near.text for near in found)
+
+
+def test_a_code_that_a_document_spells_out_does_not_bar_it(tiny_reader, tmp_path):
+    with Index.open(None, tiny_reader) as index:
+        index.add(write(tmp_path, report="Total revenue in the third quarter was 5 million euros."))
+        inquiry = index.inquire("What was the total revenue in Q3?")
+    assert not inquiry.evidence(next(inquiry.candidates()))[0].wrong_code

@@ -32,7 +32,10 @@ def test_mentions_of_one_answer_pool_their_chances(read):
     assert best.share + second.share == pytest.approx(1, 1e-4)
 
 
-@pytest.mark.parametrize(("one", "other"), [("1.5", "15"), ("-5", "5"), ("$5", "£5"), ("5%", "5")])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("1.5", "15"), ("-5", "5"), ("$5", "£5"), ("5%", "5"), (".5", "5"), ("C#", "C")],
+)
 def test_different_numbers_are_different_answers(read, one, other):
     readings = [read(f"It is {value} now", (value, 10)) for value in (one, other)]
     assert len(next(find_candidates(readings, 16)).places) == 1

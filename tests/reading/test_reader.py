@@ -1,8 +1,11 @@
 """What holds for any weights. `test_shipped_reader.py` has what needs trained ones."""
 
+import gc
 import json
 import multiprocessing
 import pickle
+import random
+import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -10,10 +13,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slqa import InputError, ModelError, Reader
+from slqa import InputError, ModelError, Passage, Reader
 from slqa.reading import reader as reader_module
 from slqa.reading.packing import pack, unpack
 from slqa.reading.recent import RecentPassages
+from slqa.runtime.language_model import LanguageModel
+from slqa.runtime.network import Network
 from tiny_models import write_reader
 
 QUESTION = "Who wrote it?"
@@ -157,3 +162,36 @@ def test_a_pickled_reader_refuses_a_model_that_has_changed(tiny_language_model, 
 def test_the_longest_answer_is_a_setting_of_the_model(tiny_language_model, tmp_path):
     reader = Reader.load(write_reader(tmp_path / "model", tiny_language_model, max_answer_words=1))
     assert all(" " not in answer.answer for answer in reader.answer(QUESTION, LONG, 50, 0))
+
+
+def test_text_in_another_script_does_not_hide_the_rest(tiny_reader):
+    texts = ["Мост открыт в 1932 году.", "The bridge opened after long work.", "8 Ω"]
+    answers = tiny_reader.answer(QUESTION, texts, top_k=50, min_score=0)
+    assert {(a.source, a.score > 0) for a in answers} == {(0, False), (1, True), (2, True)}
+    assert answers[0].source != 0
+
+
+def test_many_calls_leave_no_more_in_memory_than_the_cap(tiny_model, monkeypatch):
+    monkeypatch.setattr(reader_module, "_RECENT_WORDS", 500)
+    reader, lengths = Reader.load(tiny_model), random.Random(0)
+    for number in range(2000):
+        reader.answer(QUESTION, f"Kept {number} " + "word " * lengths.randrange(30))
+    gc.collect()
+    alive = [o for o in gc.get_objects() if type(o) is Passage and o.text.startswith("Kept")]
+    assert 0 < sum(len(passage.layout.starts) for passage in alive) <= 500
+
+
+def test_a_five_megabyte_text_is_read_in_windows_that_are_not_held(tiny_reader, monkeypatch):
+    text = ("Rain fell on the hill." + " " * 230) * 20_000
+    read, encode, sizes, held = LanguageModel.read, Network.encode, [], []
+
+    def watched(network, *states):
+        held.append(weakref.ref(words := encode(network, *states)))
+        assert sum(reference() is not None for reference in held) <= 2 + tiny_reader.engine.threads
+        return words
+
+    monkeypatch.setattr(LanguageModel, "read", lambda m, p: sizes.append(len(p.ids)) or read(m, p))
+    monkeypatch.setattr(Network, "encode", watched)
+    (answer,) = tiny_reader.answer(QUESTION, text, min_score=0)
+    assert text[answer.start : answer.end] == answer.answer
+    assert max(sizes) <= 384 and sum(sizes) > 20_000 * 6

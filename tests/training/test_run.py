@@ -120,6 +120,7 @@ def test_a_model_is_never_trained_over(slqa, recipe, tiny_model, tmp_path):
     [
         ("training.epoks=2", "unknown field `epoks`"),
         ("training.epochs=many", "training.epochs"),
+        ("training.epochs=inf", "training.epochs"),
         ("training.dropout=1", "training.dropout"),
         ("epochs", "write SECTION.KEY=VALUE"),
         ("data.train=absent.json", "absent.json is missing"),

@@ -21,10 +21,11 @@ from slqa.cli.terminal import one_line, show_answers
 from slqa.errors import InputError
 
 if TYPE_CHECKING:
-    from slqa.index.answering import Nearby
+    from slqa.index.answering import Inquiry, Nearby
     from slqa.index.index import Index
     from slqa.reading.answer import Answer
     from slqa.reading.reader import Reader
+    from slqa.reading.selection import Selection
 
 _STANDARD_INPUT = Path("-")
 _NEAREST = 3
@@ -66,9 +67,10 @@ def ask(
     if context is not None:
         _report(question, reader.answer(question, context, top_k, min_score), [], as_json)
         return
+    selection = reader.selection(top_k, min_score)
     reader.check(question)  # before a large folder is read
     with _open(paths or [], index_file, reader) as (index, within):
-        _ask_index(index, within, question, top_k, min_score, as_json)
+        _report_inquiry(question, index.inquire(question, within), selection, as_json)
 
 
 def shell(
@@ -83,10 +85,12 @@ def shell(
     """Ask one question after another, with the model and documents kept in memory."""
     if not (paths or index_file) or _STANDARD_INPUT in (paths or []):
         raise InputError("give paths or --index FILE; the questions come from standard input")
-    with _open(paths or [], index_file, load_reader(model, threads)) as (index, within):
+    reader = load_reader(model, threads)
+    selection = reader.selection(top_k, min_score)
+    with _open(paths or [], index_file, reader) as (index, within):
         for question in _questions():
             try:
-                _ask_index(index, within, question, top_k, min_score, as_json)
+                _report_inquiry(question, index.inquire(question, within), selection, as_json)
             except InputError as error:
                 print(f"slqa: {one_line(str(error))}", file=sys.stderr)
             print(end="" if as_json else "\n", flush=True)
@@ -97,6 +101,7 @@ def _open(
     paths: list[Path], index_file: Path | None, reader: "Reader"
 ) -> Iterator[tuple["Index", list[Path]]]:
     """The index to ask, and the paths to keep within."""
+    from slqa.documents.formats import LARGEST_FILE
     from slqa.documents.loading import DocumentLoader
     from slqa.index.index import Index
 
@@ -106,8 +111,9 @@ def _open(
         if index_file is None:
             report = index.add([path for path in paths if path != _STANDARD_INPUT])
             if _STANDARD_INPUT in paths:
+                data = sys.stdin.buffer.read(LARGEST_FILE + 1)  # enough to be refused
                 with DocumentLoader() as loader:
-                    document = loader.load_bytes(sys.stdin.buffer.read(), "standard input")
+                    document = loader.load_bytes(data, "standard input")
                 index.add_document("-", document)
             elif not report.added:
                 raise InputError(f"no readable document is in {', '.join(map(str, paths))}")
@@ -126,16 +132,11 @@ def _questions() -> Iterator[str]:
                 yield line
 
 
-def _ask_index(
-    index: "Index",
-    within: list[Path],
-    question: str,
-    top_k: int,
-    min_score: float | None,
-    as_json: bool,
+def _report_inquiry(
+    question: str, inquiry: "Inquiry", selection: "Selection", as_json: bool
 ) -> None:
-    answers = index.ask(question, top_k, min_score, within=within)
-    nearest = [] if answers else index.search(question, _NEAREST, within=within)
+    answers = inquiry.answers(selection, as_read=not as_json)
+    nearest = [] if answers else inquiry.nearest(_NEAREST, as_read=not as_json)
     _report(question, answers, nearest, as_json)
 
 

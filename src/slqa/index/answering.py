@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from slqa.index.encoding import PassageEncoder
 from slqa.index.evidence import Relevance, weigh_hits
 from slqa.index.search import Found, Hit
-from slqa.reading.answer import Mention
+from slqa.reading.answer import Answer, Mention
 from slqa.reading.calibration import chance
 from slqa.reading.candidates import Candidate, Place, find_candidates
 from slqa.reading.engine import Question, Reading
 from slqa.reading.reader import Reader
+from slqa.reading.selection import Selection
 
 #: How many passages are read for a question.
 DEPTH = 6
@@ -29,63 +31,81 @@ class Nearby:
     line: int | None
 
     @classmethod
-    def of(cls, hit: Hit) -> "Nearby":
+    def of(cls, hit: Hit, as_read: bool = False) -> "Nearby":
         found = hit.excerpt
+        text = found.readable if as_read else found.text
         return cls(
-            text=found.text, start=found.start, source=hit.source, page=found.page, line=found.line
+            text=text, start=found.start, source=hit.source, page=found.page, line=found.line
         )
 
 
 class Inquiry:
-    """One question, read against the passages that were found for it."""
+    """One question, read against the passages that were found for it.
+
+    With `as_read`, quotations have their markup hidden, as the reader saw them: for showing.
+    """
 
     def __init__(
         self, question: Question, found: Found, reader: Reader, encoder: PassageEncoder
     ) -> None:
-        self._hits, self._description = found.hits, reader.description
-        self._relevance = weigh_hits(question.text, found)
+        self._question, self._hits, self._description = question, found.hits, reader.description
+        self._relevance = weigh_hits(found)
 
         def read(hit: Hit) -> Reading:
             return reader.engine.read(question, encoder.encode(hit.excerpt.readable))
 
         self._readings = reader.engine.side_by_side(read, found.hits)
 
+    def answers(self, selection: Selection, as_read: bool = False) -> list[Answer]:
+        mention = partial(self.mention, as_read=as_read)
+        return selection.answers(self._question.text, self.candidates(), self._chance, mention)
+
+    def nearest(self, most: int, as_read: bool = False) -> list[Nearby]:
+        return [Nearby.of(hit, as_read) for hit in self._hits[:most] if hit.score > 0]
+
     def candidates(self) -> Iterator[Candidate]:
         weighed = [
             Reading(layout, logits + np.float32(relevance.prior / 2))
             for (layout, logits), relevance in zip(self._readings, self._relevance, strict=True)
         ]
+        taken: list[Mention] = []
+
+        def is_new(place: Place) -> bool:
+            """Passages overlap, so two of them may offer the same words."""
+            new = self.mention(place)
+            if any(
+                m.source == new.source and m.start < new.end and new.start < m.end for m in taken
+            ):
+                return False
+            taken.append(new)
+            return True
+
         for candidate in find_candidates(weighed, self._description.reading.max_answer_words):
-            # Passages overlap, so two of them may hold the very same mention.
-            distinct: dict[tuple[object, int], Place] = {}
-            for place in candidate.places:
-                mention = self.mention(place)
-                distinct.setdefault((mention.source, mention.end), place)
-            candidate.places = list(distinct.values())
-            yield candidate
+            candidate.places = list(filter(is_new, candidate.places))
+            if candidate.places:
+                yield candidate
 
     def evidence(self, candidate: Candidate) -> tuple[Relevance, float]:
         """The relevance of the candidate's strongest passage, and the reader's own score."""
         relevance = self._relevance[candidate.places[0].reading]
         return relevance, chance(candidate, self._description.calibration)
 
-    def chance(self, candidate: Candidate) -> float:
-        relevance, reader_score = self.evidence(candidate)
-        return relevance.chance(reader_score)
-
-    def mention(self, place: Place) -> Mention:
-        """The reader saw the text without its markup; a mention quotes it as it is."""
+    def mention(self, place: Place, as_read: bool = False) -> Mention:
         hit = self._hits[place.reading]
-        excerpt = hit.excerpt
+        text, offset = hit.excerpt.readable if as_read else hit.excerpt.text, hit.excerpt.start
         read = self._readings[place.reading].layout.mention(place.first, place.last)
-        page, line = excerpt.locate(read.start)
+        page, line = hit.excerpt.locate(read.start)
         return Mention(
-            answer=excerpt.text[read.start : read.end],
-            start=excerpt.start + read.start,
-            end=excerpt.start + read.end,
-            sentence=excerpt.text[read.sentence_start : read.sentence_start + len(read.sentence)],
-            sentence_start=excerpt.start + read.sentence_start,
+            answer=text[read.start : read.end],
+            start=offset + read.start,
+            end=offset + read.end,
+            sentence=text[read.sentence_start : read.sentence_start + len(read.sentence)],
+            sentence_start=offset + read.sentence_start,
             source=hit.source,
             page=page,
             line=line,
         )
+
+    def _chance(self, candidate: Candidate) -> float:
+        relevance, reader_score = self.evidence(candidate)
+        return relevance.chance(reader_score)

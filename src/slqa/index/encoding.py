@@ -35,7 +35,7 @@ class PassageEncoder:
         """Keep an encoding of each text, and count those that were new."""
         kept = self._kept
         if kept is None:
-            return len([self.encode(text) for text in texts])
+            return sum(bool(self.encode(text)) for text in texts if not self._recent.get(text))
         missing = (text for text in texts if not kept.has(self._key(text)))
         count = size = 0
         while some := list(dict.fromkeys(islice(missing, _ENCODED_AT_ONCE))):

@@ -1,19 +1,16 @@
 """What the search knows and the reader does not: whether a passage is about the right thing."""
 
-from collections import defaultdict
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 
-import regex
-
-from slqa.index.search import Found
-from slqa.index.search_terms import question_words
+from slqa.index.search import Found, Hit
 from slqa.reading.calibration import logit, sigmoid
 
-_CODE = regex.compile(r"\p{L}+[\-‐‑]?\d")  # X200, A-17
+_CODE = re.compile(r"([a-z]+)(\d+)\w*")  # X200 or A-17, as a search term
 
 # Added to the logit of every span in a passage, for each unit of a field of `Relevance`.
-_BEHIND, _ELSEWHERE, _WRONG_CODE = -8.0, -4.0, -12.0
+_BEHIND, _MISSING_NAMES, _ELSEWHERE, _WRONG_CODE = -8.0, -4.0, -4.0, -12.0
 
 #: Weights for `Relevance.terms`, from `benchmarks/fit_index.py`.
 WEIGHTS = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -26,14 +23,15 @@ _WRONG_CODE_WEIGHT = -6.0
 class Relevance:
     behind: float  # the share by which the passage's search score trails the best
     in_passage: float  # the share of the question's terms that it has, weighted by rarity
-    in_document: float  # the same for all that was found of its document
+    in_document: float  # the same for its whole document
     missing_names: float  # the share of the question's names that its document lacks
-    elsewhere: bool  # another document has one of those names in its file name, title or heading
-    wrong_code: bool  # one of those names is a code, such as X200
+    elsewhere: bool  # another document has one of those names among its labels
+    wrong_code: bool  # one of those names is a code, and the document is about another
 
     @property
     def prior(self) -> float:
-        return _BEHIND * self.behind + _ELSEWHERE * self.elsewhere + _WRONG_CODE * self.wrong_code
+        shares = _BEHIND * self.behind + _MISSING_NAMES * self.missing_names
+        return shares + _ELSEWHERE * self.elsewhere + _WRONG_CODE * self.wrong_code
 
     def terms(self, reader_score: float) -> tuple[float, ...]:
         shares = self.behind, self.in_passage, self.in_document, self.missing_names
@@ -44,13 +42,11 @@ class Relevance:
         return sigmoid(sum(weighted) + _WRONG_CODE_WEIGHT * self.wrong_code)
 
 
-def weigh_hits(question: str, found: Found) -> list[Relevance]:
-    in_document: dict[str, set[str]] = defaultdict(set)
-    for hit in found.hits:
-        in_document[hit.source] |= hit.terms | hit.label_terms
+def weigh_hits(found: Found) -> list[Relevance]:
     labelled = {term for hit in found.hits for term in hit.label_terms}
-    names, codes = _find_names(question, found.rarity.keys())
+    names = found.names
     subjects = names & labelled if names else labelled  # a question may be typed in lower case
+    codes = [code for name in names if (code := _CODE.fullmatch(name))]
     best = max((hit.score for hit in found.hits), default=0.0)
 
     def share(terms: Set[str], among: Set[str] = found.rarity.keys()) -> float:
@@ -61,25 +57,30 @@ def weigh_hits(question: str, found: Found) -> list[Relevance]:
         Relevance(
             behind=1 - hit.score / best if best else 0.0,
             in_passage=share(hit.terms | hit.label_terms),
-            in_document=share(in_document[hit.source]),
-            missing_names=share(names - in_document[hit.source], names),
-            elsewhere=bool(subjects - in_document[hit.source]),
-            wrong_code=any(not spellings & in_document[hit.source] for spellings in codes),
+            in_document=share(hit.document_terms),
+            missing_names=share(names - hit.document_terms, names),
+            elsewhere=bool(subjects - hit.document_terms),
+            wrong_code=any(
+                code[0] in labelled or _has_rival(hit, code)
+                for code in codes
+                if code[0] not in hit.document_terms
+            ),
         )
         for hit in found.hits
     ]
 
 
-def _find_names(question: str, searched: Set[str]) -> tuple[set[str], list[set[str]]]:
-    """The terms of words with a capital or a digit, and for each code, terms that would show it."""
-    names: set[str] = set()
-    codes: list[set[str]] = []
-    for place, chunk in enumerate(question.split()):
-        capital = any(map(str.isupper, chunk if place else chunk[1:])) and not question.isupper()
-        if capital or any(map(str.isdigit, chunk)):
-            for word in question_words(chunk):
-                terms = {word.whole, *word.parts} & searched
-                names |= terms
-                if terms and _CODE.match(word.whole):
-                    codes.append({term for term in terms if not term.isalpha()})
-    return names, codes
+def _has_rival(hit: Hit, code: re.Match[str]) -> bool:
+    """Whether the passage is about an X300 or a K150, say, where the question asks of an X200.
+
+    Lacking a code is not enough: a report may write "third quarter" for Q3.
+    """
+    return any(
+        other[1] == code[1] or (other[0] in hit.all_label_terms and _alike(other, code))
+        for term in hit.all_terms | hit.all_label_terms
+        if (other := _CODE.fullmatch(term))
+    )
+
+
+def _alike(one: re.Match[str], other: re.Match[str]) -> bool:
+    return len(one[1]) == len(other[1]) and abs(len(one[2]) - len(other[2])) <= 1

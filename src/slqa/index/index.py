@@ -60,8 +60,7 @@ class Index:
     ) -> list[Answer]:
         """As `Reader.answer`, from the whole index or from the files and folders `within`."""
         selection = self._load()[0].selection(top_k, min_score)
-        inquiry = self.inquire(question, within)
-        return selection.answers(question, inquiry.candidates(), inquiry.chance, inquiry.mention)
+        return self.inquire(question, within).answers(selection)
 
     def search(
         self, question: str, top_k: int = 3, *, within: Path | Iterable[Path] = ()

@@ -6,6 +6,7 @@ The weights were chosen on SQuAD's training set.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, count, pairwise
 
 import numpy as np
@@ -21,15 +22,28 @@ SENTENCE_WEIGHT = 0.5  # for the terms that the best sentence has together
 PAIR_WEIGHT = 0.4  # for terms that follow each other as they do in the question
 PAIR_REACH = 2  # how far apart, in words, the two may be
 DOCUMENT_WEIGHT = 0.4  # for terms anywhere in the passage's document
+OPENING_WEIGHT = 1.2  # for a name that the passage lacks, but with which its document opens
+OPENING_PASSAGES = 2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Uses:
     """Where a term is used: a passage's id for each use, and whether the use is in a label."""
 
     rarity: float
+    is_name: bool
     passages: Ints
     in_label: Ints
+
+    @cached_property
+    def documents(self) -> Ints:
+        return self.passages >> PLACE_BITS
+
+    @cached_property
+    def about(self) -> Ints:
+        """The documents that open with this name, as a lease opens with its tenant's."""
+        opening = self.passages - (self.documents << PLACE_BITS) < OPENING_PASSAGES
+        return self.documents[opening & self.is_name]
 
 
 def inverse_frequency(having: int, total: int) -> float:
@@ -39,6 +53,8 @@ def inverse_frequency(having: int, total: int) -> float:
 
 def shortlist(uses: list[Uses], documents: int, size: int) -> dict[int, float]:
     """The ids of the `size` likeliest passages, each with what its document adds to its score."""
+    if not uses:
+        return {}
     passages, rows = np.unique(np.concatenate([use.passages for use in uses]), return_inverse=True)
     _, owners = np.unique(passages >> PLACE_BITS, return_inverse=True)
     scores, context = np.zeros(len(passages)), np.zeros(len(passages))
@@ -50,6 +66,9 @@ def shortlist(uses: list[Uses], documents: int, size: int) -> dict[int, float]:
         has_term[owners[own_rows]] = True
         weight = DOCUMENT_WEIGHT * inverse_frequency(int(has_term.sum()), documents)
         context += weight * has_term[owners]
+        if len(use.about):
+            inherits = np.isin(passages >> PLACE_BITS, use.about) & (counts == 0)
+            context += OPENING_WEIGHT * use.rarity * inherits
     best = np.argsort(-(scores + context), kind="stable")[:size]
     return dict(zip(passages[best].tolist(), context[best].tolist(), strict=True))
 

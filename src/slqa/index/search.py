@@ -23,6 +23,8 @@ MOST_POSTINGS = 20_000
 #: for every thousand in the index, since more of them look alike by their rare terms alone.
 FEWEST_SPARE, MOST_SPARE = 12, 100
 
+_Scored = tuple[float, int, list[str], list[str]]  # score, passage, terms of text and of labels
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -30,13 +32,17 @@ class Hit:
     excerpt: Excerpt
     score: float  # 0 if no term is shared; compares only among the hits of one question
     terms: frozenset[str]  # the question's terms that are in the passage's text
-    label_terms: frozenset[str]  # those in its file's name, its title or its headings
+    label_terms: frozenset[str]  # those in its file name, title or headings, or opening names
+    document_terms: frozenset[str]  # those anywhere in its document
+    all_terms: frozenset[str]  # every term of its text, asked about or not
+    all_label_terms: frozenset[str]
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
     hits: list[Hit]  # best first
     rarity: dict[str, float]  # the inverse document frequency of each of the question's terms
+    names: frozenset[str]  # those of them that come from names
 
 
 def search(
@@ -58,10 +64,11 @@ def search(
         totals = postings.totals(connection)
         frequency = _question_terms(connection, words)
         rarity = {t: ranking.inverse_frequency(n, totals.passages) for t, n in frequency.items()}
-        uses = _look_up(connection, frequency, rarity, scope)
-        scored: list[tuple[float, int, list[str], list[str]]] = []
+        names = frozenset(t for w in words if w.is_name for t in (w.whole, *w.parts) if t in rarity)
+        uses = _look_up(connection, frequency, rarity, names, scope)
+        scored: list[_Scored] = []
         spare = min(FEWEST_SPARE + totals.passages // 1000, MOST_SPARE)
-        context = ranking.shortlist(uses, totals.documents, depth + spare) if uses else {}
+        context = ranking.shortlist(list(uses.values()), totals.documents, depth + spare)
         usual = totals.terms / max(totals.passages, 1)
         for passage, spaced_text, spaced_labels in postings.terms_of(connection, context):
             text, labels = spaced_text.split(" "), spaced_labels.split(" ")
@@ -71,12 +78,22 @@ def search(
         if fill and len(scored) < depth:
             found = [passage for _, passage, *_ in scored]
             scored += [(0.0, n, [], []) for n in _others(connection, found, scope, depth)]
-        asked = frozenset(rarity)
         hits = [
-            Hit(*store.passage(connection, passage), score, *map(asked.intersection, terms))
-            for score, passage, *terms in scored[:depth]
+            _hit(store.passage(connection, row[1]), row, rarity, uses) for row in scored[:depth]
         ]
-    return Found(hits, rarity)
+    return Found(hits, rarity, names)
+
+
+def _hit(
+    place: tuple[str, Excerpt], row: _Scored, asked: Iterable[str], uses: dict[str, ranking.Uses]
+) -> Hit:
+    score, passage, text, labels = row
+    document = passage >> PLACE_BITS
+    in_text, in_labels = frozenset(text), frozenset(labels)
+    terms = in_text.intersection(asked)
+    subjects = in_labels.intersection(asked) | {t for t, u in uses.items() if document in u.about}
+    anywhere = terms | subjects | {t for t, use in uses.items() if document in use.documents}
+    return Hit(*place, score, terms, subjects, anywhere, in_text, in_labels)
 
 
 def _others(connection: Connection, found: list[int], scope: list[int], most: int) -> list[int]:
@@ -105,9 +122,13 @@ def _question_terms(connection: Connection, words: list[QuestionWord]) -> dict[s
 
 
 def _look_up(
-    connection: Connection, frequency: dict[str, int], rarity: dict[str, float], scope: list[int]
-) -> list[ranking.Uses]:
-    uses: list[ranking.Uses] = []
+    connection: Connection,
+    frequency: dict[str, int],
+    rarity: dict[str, float],
+    names: frozenset[str],
+    scope: list[int],
+) -> dict[str, ranking.Uses]:
+    uses: dict[str, ranking.Uses] = {}
     met = 0
     for term in sorted(filter(frequency.__getitem__, frequency), key=frequency.__getitem__):
         if uses and not scope and met + frequency[term] > MOST_POSTINGS:
@@ -118,7 +139,7 @@ def _look_up(
             inside = np.isin(passages >> PLACE_BITS, scope)
             passages, in_label = passages[inside], in_label[inside]
         if len(passages):
-            uses.append(ranking.Uses(rarity[term], passages, in_label))
+            uses[term] = ranking.Uses(rarity[term], term in names, passages, in_label)
     return uses
 
 

@@ -57,6 +57,7 @@ class QuestionWord:
     whole: str
     parts: tuple[str, ...]
     hyphenated: bool  # two words, as in `well-known`, rather than one name, as in `X-200`
+    is_name: bool  # it has a digit, or a capital that the start of the question does not explain
 
 
 def text_terms(text: str) -> str:
@@ -70,21 +71,23 @@ def question_words(question: str) -> list[QuestionWord]:
     """The words worth searching for: all but the stop words, or those if there is nothing else."""
     words = _split(question)
     names = _NAMES if any(word.islower() for word in words) else frozenset()
+    shouted = question.isupper()
     chosen = [
-        word
+        (word, not shouted and any(map(str.isupper, word if place else word[1:])))
         for place, word in enumerate(words)
         if word.lower() not in STOP_WORDS or (place > 0 and word in names)
     ]
-    return [found for word in chosen or words if (found := _question_word(word)).whole]
+    chosen = chosen or [(word, False) for word in words]
+    return [found for word in chosen if (found := _question_word(*word)).whole]
 
 
-def _question_word(word: str) -> QuestionWord:
+def _question_word(word: str, capital: bool) -> QuestionWord:
     parts = _parts(word)
-    is_name = any(map(str.isdigit, parts)) and any(map(str.isalpha, parts))
-    hyphenated = not is_name and _HYPHEN.search(word) is not None
+    digits = any(map(str.isdigit, parts))
+    hyphenated = not (digits and any(map(str.isalpha, parts))) and _HYPHEN.search(word) is not None
     searched = [part for part in parts if not (hyphenated and part.lower() in STOP_WORDS)]
     terms = tuple(filter(None, map(_term, searched or parts)))
-    return QuestionWord(_term("".join(parts)), terms, hyphenated)
+    return QuestionWord(_term("".join(parts)), terms, hyphenated, capital or digits)
 
 
 class _ChunkTerms(dict[str, str]):

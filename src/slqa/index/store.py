@@ -55,7 +55,7 @@ class Store:
     def open(cls, path: str | os.PathLike[str] | None, create: bool = True) -> Self:
         """Open the index at `path`, or a new one in memory if that is None."""
         file = None if path is None else _checked(Path(path), create)
-        writer = Database(file, create)
+        writer = Database(file, create or file is None)
         # With a connection of their own, questions need not wait for a thread that is indexing.
         store = cls(file, writer, Database(file, create=False) if file else writer)
         try:

@@ -10,6 +10,7 @@ from slqa.runtime.description import Calibration
 #: An answer counts as right, for calibration, from this F1 against one reference.
 RIGHT_F1 = 0.5
 
+_SYMBOLS = 2  # so few letters, as in "8 Ω", are not a text
 _LATIN = regex.compile(r"\p{Latin}")
 _OTHER_LETTER = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
@@ -30,7 +31,9 @@ def in_other_script(text: str) -> bool:
 
     A name or a symbol in another script, within an English sentence, is no obstacle.
     """
-    return not text.isascii() and len(_OTHER_LETTER.findall(text)) > len(_LATIN.findall(text))
+    if text.isascii():
+        return False
+    return len(_OTHER_LETTER.findall(text)) > max(len(_LATIN.findall(text)), _SYMBOLS)
 
 
 def sigmoid(log_odds: float) -> float:

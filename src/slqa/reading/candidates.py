@@ -90,8 +90,8 @@ def _meaning(quote: str) -> str:
         form.casefold()
         for form, following in zip(forms, [*forms[1:], ""], strict=True)
         if not unicodedata.category(form[:1] or ".").startswith("P")
-        or form == "%"
-        or (form == "-" and following[:1].isdigit())
+        or form in ("%", "#")
+        or (form in ("-", ".") and following[:1].isdigit())
     ]
     named = kept[1:] if len(kept) > 1 and kept[0] in ("a", "an", "the") else kept
     return " ".join(named)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from numbers import Integral, Real
 
 from slqa.errors import InputError
@@ -12,6 +12,8 @@ from slqa.reading.calibration import in_other_script
 from slqa.reading.candidates import Candidate, Place
 
 logger = logging.getLogger(__name__)
+
+_UNREAD_PASSED_OVER = 32
 
 
 def check_top_k(top_k: int) -> None:
@@ -39,17 +41,24 @@ class Selection:
         chance: Callable[[Candidate], float],
         mention: Callable[[Place], Mention],
     ) -> list[Answer]:
+        """An answer in a script that the model cannot read scores 0, and so comes last."""
         answers: list[Answer] = []
-        for candidate in islice(candidates, min(self.top_k, 1 << 31)):
+        unread: list[Answer] = []
+        foreign_question = in_other_script(question)
+        for candidate in candidates:
             best, *others = map(mention, candidate.places)
-            score = min(chance(candidate), answers[-1].score if answers else 1.0)
-            if in_other_script(question) or in_other_script(best.sentence):
-                if not self._warned:
+            place = {name: getattr(best, name) for name in Mention.__dataclass_fields__}
+            answer = partial(Answer, **place, other_mentions=tuple(others))
+            if foreign_question or in_other_script(best.sentence):
+                if not answers and not self._warned:
                     self._warned = True
                     logger.warning("This model reads English, and met text in another script.")
-                score = 0.0
-            if score < self.min_score:
+                unread.append(answer(score=0.0))
+            else:
+                score = min(chance(candidate), answers[-1].score if answers else 1.0)
+                if score < self.min_score:
+                    break
+                answers.append(answer(score=score))
+            if len(answers) == self.top_k or len(unread) == self.top_k + _UNREAD_PASSED_OVER:
                 break
-            place = {name: getattr(best, name) for name in Mention.__dataclass_fields__}
-            answers.append(Answer(**place, score=score, other_mentions=tuple(others)))
-        return answers
+        return (answers if self.min_score else answers + unread)[: self.top_k]

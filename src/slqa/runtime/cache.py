@@ -36,9 +36,10 @@ def digest(*parts: bytes | str) -> str:
 class Cache:
     """Entries are folders that appear whole or not at all, so processes can share a cache."""
 
-    def __init__(self, name: str, cap: int) -> None:
+    def __init__(self, name: str, cap: int, private: bool = False) -> None:
         self._folder = cache_root() / name
         self._cap = cap
+        self._mode = 0o700 if private else 0o777
 
     def load(self, key: str, build: Callable[[Path], None], read: Callable[[Path], T]) -> T:
         """Call `read` on the entry for `key`. An entry that cannot be read is built again."""
@@ -57,7 +58,7 @@ class Cache:
                 os.utime(entry)
             return entry
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(self._mode, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder, prefix="building-") as scratch:
                 draft = Path(scratch, key)
                 draft.mkdir()

@@ -69,6 +69,11 @@ def open_folder(model: Model) -> ModelFolder:
         raise ModelError(f"{path / DESCRIPTION} is damaged ({error}); {remedy}") from error
     if not intact:
         raise ModelError(f"{path / WEIGHTS} is damaged (its SHA-256 differs); {remedy}")
+    with safetensors.safe_open(path / WEIGHTS, "numpy") as weights:
+        names = weights.keys()
+        mixed = weights.get_slice("mix.scores").get_shape() if "mix.scores" in names else None
+    if mixed != [len(description.language_model.layers)]:
+        raise ModelError(f"{path / DESCRIPTION} does not describe its weights; {remedy}")
     return ModelFolder(path.resolve(), description)
 
 

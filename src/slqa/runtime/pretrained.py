@@ -40,9 +40,10 @@ def find_files(settings: LanguageModelSettings, home: Path | None = None) -> dic
         if not path.is_file():
             raise ModelError(f"{path} is missing; a language model needs {', '.join(FILES)}")
         if name in settings.sha256 and sha256_of(path) != settings.sha256[name]:
+            remedy = "put that one back" if folder else f"delete {path.resolve()} and try again"
             raise ModelError(
                 f"{path} is not the file that this model was trained with (its SHA-256 differs); "
-                f"delete {path.resolve()} and fetch it again with `slqa download DIR`"
+                f"{remedy}"
             )
     return files
 

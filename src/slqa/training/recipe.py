@@ -41,7 +41,7 @@ class DataSettings(Settings, frozen=True, kw_only=True):
 
 
 class OptimiserSettings(Settings, frozen=True, kw_only=True):
-    epochs: Annotated[float, Meta(gt=0)] = 2.0
+    epochs: Annotated[float, Meta(gt=0, le=10_000)] = 2.0
     batch_questions: Positive = 32
     learning_rate: Annotated[float, Meta(gt=0)] = 0.0015
     warm_up: Rate = 0.05  # share of steps; the rate then falls linearly to zero

@@ -1,5 +1,7 @@
 """The frozen language model's states for a whole corpus, computed once and kept on disk."""
 
+import contextlib
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,12 +17,26 @@ from slqa.runtime.language_model import LanguageModel, Pieces
 States = NDArray[np.float16]
 
 _TEXTS_A_SHARD = 256  # a kill loses at most one shard a thread
+_OPEN_FILES = 10_240
+
+
+def _allow_many_open_files() -> None:
+    """Each mapped shard holds a descriptor. SQuAD has 400, and macOS starts with a limit of 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if 0 <= soft < wanted:
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def cached_states(
     texts: Sequence[Pieces], language_model: LanguageModel, threads: int, label: str
 ) -> list[States]:
-    cache = Cache("training-states", 30 * GIGABYTE)
+    cache = Cache("training-states", 30 * GIGABYTE, private=True)
+    _allow_many_open_files()
 
     def load(shard: Sequence[Pieces]) -> list[States]:
         def build(folder: Path) -> None:
