@@ -1,7 +1,7 @@
 """Every paragraph of a SQuAD file in one index, and only the question given.
 
 DistilBERT reads the very passages that slqa retrieved, with the same handicaps added to its
-logits. The index is timed freshly opened for each round, so encodings come from the disk, not from memory.
+logits. The index is opened afresh for each round, so encodings come from the disk, not from memory.
 """
 
 import tempfile
