@@ -1,6 +1,7 @@
 """Turn a candidate's evidence into the chance that it is right."""
 
 import math
+from collections.abc import Sequence
 
 import regex
 
@@ -15,15 +16,18 @@ _LATIN = regex.compile(r"\p{Latin}")
 _OTHER_LETTER = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
 
-def evidence(candidate: Candidate) -> tuple[float, float, float, float]:
-    """The terms that the fields of `Calibration` weigh, in their order."""
-    answerable = math.log(sigmoid(candidate.strength))
-    return logit(candidate.share), answerable, candidate.strength, 1.0
+def answerable_terms(candidate: Candidate) -> tuple[float, float]:
+    return candidate.strength, 1.0
+
+
+def right_terms(candidate: Candidate) -> tuple[float, float, float]:
+    return logit(candidate.share), candidate.strength, 1.0
 
 
 def chance(candidate: Candidate, calibration: Calibration) -> float:
-    weights = calibration.span, calibration.answerable, calibration.strength, calibration.bias
-    return sigmoid(sum(w * term for w, term in zip(weights, evidence(candidate), strict=True)))
+    """A product, so that a span with no rival cannot make up for a text with no answer."""
+    answerable = logistic(calibration.answerable, answerable_terms(candidate))
+    return answerable * logistic(calibration.right, right_terms(candidate))
 
 
 def in_other_script(text: str) -> bool:
@@ -36,7 +40,8 @@ def in_other_script(text: str) -> bool:
     return len(_OTHER_LETTER.findall(text)) > max(len(_LATIN.findall(text)), _SYMBOLS)
 
 
-def sigmoid(log_odds: float) -> float:
+def logistic(weights: Sequence[float], terms: Sequence[float]) -> float:
+    log_odds = sum(weight * term for weight, term in zip(weights, terms, strict=True))
     return 1 / (1 + math.exp(-max(log_odds, -60.0)))
 
 

@@ -40,12 +40,12 @@ class ReadingSettings(Settings, frozen=True, kw_only=True):
 
 
 class Calibration(Settings, frozen=True, kw_only=True):
-    """A logistic model from a span's evidence to its chance of being right."""
+    """Weights of two logistic models, whose product is an answer's score."""
 
-    span: float = 1.0
-    answerable: float = 1.0
-    strength: float = 0.0
-    bias: float = 0.0
+    #: That the text holds an answer, from the network's strength and a constant.
+    answerable: tuple[float, float] = (1.0, 0.0)
+    #: That this answer is right if so, from its share, that strength and a constant.
+    right: tuple[float, float, float] = (1.0, 0.0, 0.0)
 
 
 class ReaderDescription(Settings, frozen=True, kw_only=True):

@@ -11,6 +11,8 @@ def fit_logistic(
     terms: Sequence[Sequence[float]], right: Sequence[bool], prior: Sequence[float], pull: float
 ) -> list[float]:
     """The most likely weights, drawn toward `prior` as if by about `pull` more rows."""
+    if not len(terms):
+        return list(prior)
     rows, labels, centre = np.array(terms), np.array(right, float), np.array(prior)
     stiffness = np.diag(pull * np.maximum((rows**2).mean(axis=0), 1) / 4)
 

@@ -6,11 +6,10 @@ from itertools import chain
 from statistics import fmean
 
 import numpy as np
-from msgspec.structs import astuple
 
 from slqa.metrics.squad import f1
 from slqa.progress import track
-from slqa.reading.calibration import RIGHT_F1, chance, evidence
+from slqa.reading.calibration import RIGHT_F1, answerable_terms, chance, right_terms
 from slqa.reading.candidates import Candidate, find_candidates
 from slqa.reading.engine import Engine
 from slqa.reading.passage import Passage
@@ -76,10 +75,14 @@ def run_trials(engine: Engine, corpus: Corpus, distractors: bool = True) -> list
 
 def calibrate(trials: Sequence[Trial], prior: Calibration) -> Calibration:
     """Few trials leave the result near `prior`."""
-    terms = [evidence(trial.candidate) for trial in trials]
-    right = [bool(t.references) and f1(t.answer, t.references[:1]) >= RIGHT_F1 for t in trials]
-    span, answerable, strength, bias = fit_logistic(terms, right, astuple(prior), _PRIOR_ROWS)
-    return Calibration(span=span, answerable=answerable, strength=strength, bias=bias)
+    terms = [answerable_terms(trial.candidate) for trial in trials]
+    held = [bool(trial.references) for trial in trials]
+    strength, bias = fit_logistic(terms, held, prior.answerable, _PRIOR_ROWS)
+    answered = [trial for trial in trials if trial.references]
+    right = [f1(trial.answer, trial.references[:1]) >= RIGHT_F1 for trial in answered]
+    evidence = [right_terms(trial.candidate) for trial in answered]
+    first, second, third = fit_logistic(evidence, right, prior.right, _PRIOR_ROWS)
+    return Calibration(answerable=(strength, bias), right=(first, second, third))
 
 
 def mean_f1(trials: Sequence[Trial], calibration: Calibration, min_score: float) -> float:
