@@ -59,16 +59,18 @@ FAMILY = "Alder Birch Cedar Dogwood Elmer Firth Gorse Hazel Ivory Juniper"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model")
+    parser.add_argument("--documents", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     reader, chance = Reader.load(options.model), random.Random(options.seed)
+    each = options.documents // 2
     codes = [f"{letter}{number}" for letter, number in product("KMRTX", range(100, 1200, 50))]
     people = list(map(" ".join, product(GIVEN.split(), FAMILY.split())))
 
     with tempfile.TemporaryDirectory() as scratch, Index.open(None, reader) as index:
         cases = []
         for kind, template, names in (("Manuals", MANUAL, codes), ("Leases", LEASE, people)):
-            for number, name in enumerate(chance.sample(names, 110)):
+            for number, name in enumerate(chance.sample(names, each + each // 10)):
                 values = {
                     key: str(chance.randint(11, 990))
                     for key in QUESTIONS
@@ -77,9 +79,9 @@ def main() -> None:
                 path = Path(
                     scratch, f"{name}_manual.md" if kind == "Manuals" else f"{number:03}.md"
                 )
-                if number < 100:
+                if number < each:
                     path.write_text(template.format(name=name, **values), "utf-8")
-                for key in list(values) if number >= 100 else [chance.choice(list(values))]:
+                for key in list(values) if number >= each else [chance.choice(list(values))]:
                     cases.append((kind, QUESTIONS[key].format(name), path, values[key]))
         index.add(scratch)
         outcomes: dict[tuple[str, bool], list[str]] = {}

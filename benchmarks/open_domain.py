@@ -33,23 +33,28 @@ def main() -> None:
     arguments.add_argument("--peer-questions", type=int, default=300)
     options = arguments.parse_args()
     examples = read_examples(options.data)
-    chosen = sample(examples, options.questions)
     reader = Reader.load(options.model, options.threads)
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = {}
+        for layout, named in (("a file an article", True), ("a numbered file a paragraph", False)):
+            paths[layout] = Path(scratch, f"{layout}.slqa")
+            with Index.open(paths[layout], reader) as index:
+                index.add(save_articles(examples, Path(scratch, layout), named))
+                index.precompute()
+        if chosen := sample(examples, options.questions):
+            measure(paths, reader, chosen)
+        if chosen := sample(examples, options.peer_questions):
+            compare(paths["a file an article"], reader, chosen, options.threads)
+
+
+def measure(paths: dict[str, Path], reader: Reader, chosen: list) -> None:
     pairs = [(example.question, example.context) for example in chosen]
     given = scores(list(map(text_of, reader.answer_batch(pairs, min_score=0))), chosen)[1]
     print(f"{len(chosen)} questions, depth {DEPTH}. F1 with the right paragraph given: {given:.1f}")
-
-    with tempfile.TemporaryDirectory() as scratch:
-        for layout, named in (("a numbered file a paragraph", False), ("a file an article", True)):
-            path = Path(scratch, f"{layout}.slqa")
-            with Index.open(path, reader) as index:
-                index.add(save_articles(examples, Path(scratch, layout), named))
-                index.precompute()
-                answers = [text_of(index.ask(e.question, min_score=0)) for e in chosen]
-                f1 = scores(answers, chosen)[1]
-                print(f"As {layout} ({len(index)} passages): F1 {f1:.1f}, {f1 / given:.1%} of that")
-        if options.peer_questions:
-            compare(path, reader, chosen[: options.peer_questions], options.threads)
+    for layout, path in paths.items():
+        with Index.open(path, reader) as index:
+            f1 = scores([text_of(index.ask(e.question, min_score=0)) for e in chosen], chosen)[1]
+            print(f"As {layout} ({len(index)} passages): F1 {f1:.1f}, {f1 / given:.1%} of that")
 
 
 def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
@@ -72,7 +77,7 @@ def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
         for example in some:
             timed(one_paragraph, peer.answer, example.question, example.context)
 
-    print(f"\nThe first {len(chosen)} of those questions, {threads} threads\n")
+    print(f"{len(chosen)} questions, {threads} threads\n")
     print("| Work | F1 | Median ms | Mean ms |\n|---|--:|--:|--:|")
     for label, answers, times in (
         ("slqa over the index, encodings kept", ours, our_times),

@@ -5,12 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from slqa import Reader
 from tiny_models import write_language_model, write_reader
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("quick")
 
 

@@ -13,7 +13,7 @@ _CODE = re.compile(r"([a-z]+)(\d+)\w*")  # X200 or A-17, as a search term
 _BEHIND, _MISSING_NAMES, _ELSEWHERE, _WRONG_CODE = -8.0, -4.0, -4.0, -12.0
 
 #: Weights for `Relevance.terms`, from `benchmarks/fit_index.py`.
-WEIGHTS = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+WEIGHTS = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 # Questions about products are too rare in that data to fit this one, so it is a rule: it takes an
 # answer that would score 0.95 under 0.05.
 _WRONG_CODE_WEIGHT = -6.0
@@ -37,7 +37,7 @@ class Relevance:
         return shares + _ELSEWHERE * self.elsewhere + _WRONG_CODE * self.wrong_code
 
     def terms(self, reader_score: float) -> tuple[float, ...]:
-        shares = self.behind, self.in_passage, self.in_labels, self.in_document, self.missing_names
+        shares = self.behind, self.in_passage, self.in_document, self.missing_names
         return logit(reader_score), *shares, float(self.elsewhere), 1.0
 
     def chance(self, reader_score: float) -> float:
@@ -61,7 +61,6 @@ def weigh_hits(found: Found) -> list[Relevance]:
         Relevance(
             behind=1 - hit.score / best if best else 0.0,
             in_passage=share(hit.terms | hit.label_terms),
-            in_labels=share(hit.label_terms - hit.terms),
             in_document=share(hit.document_terms),
             missing_names=share(names - hit.document_terms, names),
             elsewhere=bool(subjects - hit.document_terms),
