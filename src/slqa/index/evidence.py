@@ -13,7 +13,7 @@ _CODE = re.compile(r"([a-z]+)(\d+)\w*")  # X200 or A-17, as a search term
 _BEHIND, _MISSING_NAMES, _ELSEWHERE, _WRONG_CODE = -8.0, -4.0, -4.0, -12.0
 
 #: Weights for `Relevance.terms`, from `benchmarks/fit_index.py`.
-WEIGHTS = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+WEIGHTS = (0.9975, -0.7877, 1.4271, -0.4845, -0.2898, 0.3066, -0.5574)
 # Questions about products are too rare in that data to fit this one, so it is a rule: it takes an
 # answer that would score 0.95 under 0.05.
 _WRONG_CODE_WEIGHT = -6.0
@@ -23,9 +23,6 @@ _WRONG_CODE_WEIGHT = -6.0
 class Relevance:
     behind: float  # the share by which the passage's search score trails the best
     in_passage: float  # the share of the question's terms that it has, weighted by rarity
-    in_labels: (
-        float  # the part of that which is in its labels alone, where the reader does not look
-    )
     in_document: float  # the same for its whole document
     missing_names: float  # the share of the question's names that its document lacks
     elsewhere: bool  # another document has one of those names among its labels
