@@ -17,6 +17,10 @@ from slqa.training.logistic import fit_logistic
 from slqa.training.recipe import load_recipe
 
 
+def held_out_examples(train: Path) -> list:
+    return hold_out(read_examples(train), load_recipe("reader").data.held_out)[1]
+
+
 def plan(examples: list, count: int) -> Iterator[tuple[list, bool, list]]:
     """What to index, whether files are named for their articles, and what to ask."""
     indexed, left_out = halves(examples)
@@ -33,7 +37,7 @@ def plan(examples: list, count: int) -> Iterator[tuple[list, bool, list]]:
 
 
 def inquiries(options) -> Iterator[tuple[Inquiry, object]]:
-    held_out = hold_out(read_examples(options.data), load_recipe("reader").data.held_out)[1]
+    held_out = held_out_examples(options.data)
     reader = Reader.load(options.model, options.threads)
     for present, named, asked in plan(held_out, options.questions):
         with (
