@@ -28,6 +28,13 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def floating_point_mode_is_left_alone():
+    """ONNX Runtime and PyTorch can flush tiny numbers to zero in the whole of a user's program."""
+    yield
+    assert sys.float_info.min / 2 > 0
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets that SLQA_DATA names. See docs/development.md."""

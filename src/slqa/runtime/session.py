@@ -28,7 +28,6 @@ class Session:
         options.enable_mem_pattern = False
         # Sessions take turns, so an idle one must not spin on the cores that the next one needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.add_session_config_entry("session.set_denormal_as_zero", "1")
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Floats) -> list[Floats]:
