@@ -35,10 +35,9 @@ class TorchLanguageModel(LanguageModel):
 class TorchNetwork:
     key = "pytorch"
 
-    def __init__(self, folder) -> None:
+    def __init__(self, folder, inputs) -> None:
         weights = {name: torch.tensor(weight) for name, weight in folder.weights().items()}
-        layers, _, width = weights["mix.mean"].shape
-        self._network = SLQA(folder.description.network, layers, width).eval().requires_grad_(False)
+        self._network = SLQA(folder.description.network, inputs).eval().requires_grad_(False)
         self._network.load_state_dict(weights)
 
     def encode(self, vectors, states):
@@ -70,7 +69,7 @@ def main() -> None:
     pytorch.engine = replace(
         pytorch.engine,
         language_model=TorchLanguageModel(pytorch.description.language_model),
-        network=TorchNetwork(open_one(options.model)),
+        network=TorchNetwork(open_one(options.model), runtime.engine.language_model.shape),
     )
     answers = []
     for label, reader in (("ONNX Runtime", runtime), ("PyTorch", pytorch)):

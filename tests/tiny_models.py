@@ -5,6 +5,7 @@ import string
 
 import numpy as np
 import safetensors.numpy
+from msgspec.structs import replace
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from slqa.runtime.description import (
@@ -15,11 +16,24 @@ from slqa.runtime.description import (
     ReadingSettings,
 )
 from slqa.runtime.folder import write_description, write_weights
+from slqa.runtime.language_model import InputShape
 from slqa.runtime.pretrained import with_hashes
 
 WIDTH = 16
 LAYERS = (1, 2)
 NETWORK = NetworkSettings(projection=12, hidden=5)
+#: The full model, and every row of the paper's tables 3, 4 and 5.
+VARIANTS = [
+    {},
+    *({"fusion": kernel} for kernel in ("concat", "projection", "scalar", "matrix")),
+    *({"attention": function} for function in ("dot", "linear", "trilinear")),
+    *({part: False} for part in ("manual_features", "language_model", "self_matching")),
+    {"multi_hop": False},
+    {"bilinear_match": False},
+    {"fusion": "concat", "multi_hop": False},
+    {"fusion": "concat", "bilinear_match": False},
+    {"self_matching": False, "bilinear_match": False},
+]
 
 
 def write_language_model(folder, model_type="bert"):
@@ -67,14 +81,14 @@ def write_language_model(folder, model_type="bert"):
     return with_hashes(LanguageModelSettings(name=str(folder), layers=LAYERS))
 
 
-def random_network(seed=0):
+def random_network(seed=0, **settings):
     """No weight keeps its neat first value, so that a test notices each one."""
     import torch
 
     from slqa.networks.slqa import SLQA
 
     torch.manual_seed(seed)
-    network = SLQA(NETWORK, len(LAYERS), WIDTH).eval()
+    network = SLQA(replace(NETWORK, **settings), InputShape(WIDTH, len(LAYERS), WIDTH)).eval()
     for name, weight in network.state_dict().items():
         weight.add_((torch.rand_like if name == "mix.spread" else torch.randn_like)(weight) * 0.3)
     return network

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from slqa.errors import MissingExtraError
 
-_MODULES = {"cluster": ("distributed",), "train": ("torch", "matplotlib")}
+_MODULES = {"cluster": ("distributed",), "elmo": ("h5py",), "train": ("torch", "matplotlib")}
 
 
 def require(extra: str) -> None:

@@ -6,7 +6,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from slqa.reading.features import FEATURES
-from tiny_models import LAYERS, WIDTH, random_network
+from tiny_models import LAYERS, VARIANTS, WIDTH, random_network
 
 
 def sigmoid(x):
@@ -24,6 +24,7 @@ def weighted_sum(weights, vectors):
 
 class Paper:
     def __init__(self, network):
+        self.settings = network.settings
         self.w = {name: tensor.double().numpy() for name, tensor in network.state_dict().items()}
 
     def affine(self, name, x):
@@ -54,41 +55,71 @@ class Paper:
 
     def encode(self, vectors, states):
         """Equations 1 and 2: u_t = [BiLSTM([e_t, c_t]), c_t]."""
+        e = [self.projection("vectors", vector) for vector in vectors]
+        if not self.settings.language_model:
+            return [np.concatenate(pair) for pair in zip(self.bilstm("encoder", e), e, strict=True)]
         standard = (states - self.w["mix.mean"]) / self.w["mix.spread"]
         shares = softmax(self.w["mix.scores"])
-        e = [self.projection("vectors", vector) for vector in vectors]
         c = [self.projection("states", weighted_sum(shares, x)) for x in standard.swapaxes(0, 1)]
         read = self.bilstm("encoder", [np.concatenate(pair) for pair in zip(e, c, strict=True)])
         return [np.concatenate(pair) for pair in zip(read, c, strict=True)]
 
     def fuse(self, name, x, y):
-        """Equations 10 to 12, with the gate of equation 24."""
-        both = np.concatenate([x, y, x * y, x - y])
-        gate = sigmoid(self.affine(f"{name}.gate", both))
-        return gate * np.tanh(self.affine(f"{name}.project", both)) + (1 - gate) * x
+        """Equations 10 to 12 and 23 to 25."""
+        kernel, both = self.settings.fusion, np.concatenate([x, y, x * y, x - y])
+        if kernel == "concat":
+            return np.concatenate([x, y])
+        m = np.tanh(self.affine(f"{name}.project", both))
+        if kernel == "projection":
+            return m
+        if kernel == "scalar":
+            gate = self.w[f"{name}.share"]
+        else:
+            gate = sigmoid(self.affine(f"{name}.gate", both))
+            assert len(gate) == (1 if kernel == "vector" else len(x))
+        return gate * m + (1 - gate) * x
+
+    def similarity(self, q, p):
+        """Equation 3, and the other functions of table 5."""
+        function, root = self.settings.attention, np.sqrt(len(q))
+        if function == "dot":
+            return q @ p / root
+        if function == "bilinear":
+            w_lin = self.w["co_attention.project.weight"]
+            return np.maximum(w_lin @ q, 0) @ np.maximum(w_lin @ p, 0) / root
+        w = self.w["co_attention.sides"].flatten()
+        if function == "linear":
+            return w @ np.concatenate([p, q])
+        w = np.concatenate([w, self.w["co_attention.of_product"] / root])
+        return w @ np.concatenate([p, q, p * q])
 
     def logits(self, question, passage, features):
+        settings, s = self.settings, self.similarity
         u_q, u_p = self.encode(*question), self.encode(*passage)
-        w_lin = self.w["co_attention.project.weight"]
-
-        def s(q, p):  # 3
-            return np.maximum(w_lin @ q, 0) @ np.maximum(w_lin @ p, 0) / np.sqrt(len(q))
-
         q_tilde = [weighted_sum(softmax([s(q, p) for q in u_q]), u_q) for p in u_p]  # 4, 5
         p_tilde = [weighted_sum(softmax([s(q, p) for p in u_p]), u_p) for q in u_q]  # 6, 7
         p_fused = [self.fuse("passage_fusion", *pair) for pair in zip(u_p, q_tilde, strict=True)]
+
+        if settings.manual_features:
+            p_fused = [np.concatenate(pair) for pair in zip(p_fused, features, strict=True)]
+        d = self.bilstm("passage_reader", p_fused)  # 13
+        if not settings.multi_hop:
+            d = self.bilstm("plain_reader", d)
+        elif settings.self_matching:
+            w_l = self.w["self_attention.bilinear.weight"].T / np.sqrt(len(d[0]))
+            d_tilde = [weighted_sum(softmax([x @ w_l @ y for y in d]), d) for x in d]  # 14, 15
+            d = [self.fuse("self_fusion", *pair) for pair in zip(d, d_tilde, strict=True)]  # 16
+        d_final = self.bilstm("passage_rereader", d)  # 17
+        if not settings.bilinear_match:
+            return [[w @ x for x in d_final] for w in self.w["pointer.weight"]]
+
         q_fused = [self.fuse("question_fusion", *pair) for pair in zip(u_q, p_tilde, strict=True)]
-
-        featured = [np.concatenate(pair) for pair in zip(p_fused, features, strict=True)]
-        d = self.bilstm("passage_reader", featured)  # 13
-        w_l = self.w["self_attention.bilinear.weight"].T / np.sqrt(len(d[0]))
-        d_tilde = [weighted_sum(softmax([x @ w_l @ y for y in d]), d) for x in d]  # 14, 15
-        d_fused = [self.fuse("self_fusion", *pair) for pair in zip(d, d_tilde, strict=True)]  # 16
-        d_final = self.bilstm("passage_rereader", d_fused)  # 17
-
         q_final = self.bilstm("question_reader", q_fused)
-        gamma = softmax([self.w["question_pooling.score.weight"][0] @ x for x in q_final])  # 18
-        q = weighted_sum(gamma, q_final)  # 19
+        if settings.multi_hop:
+            gamma = softmax([self.w["question_pooling.score.weight"][0] @ x for x in q_final])  # 18
+            q = weighted_sum(gamma, q_final)  # 19
+        else:
+            q = np.concatenate([q_final[-1][: settings.hidden], q_final[0][settings.hidden :]])
         return [[q @ w.T @ x for x in d_final] for w in np.split(self.w["match.weight"], 2)]
 
 
@@ -117,24 +148,27 @@ def run(network, pairs):
 
 
 @pytest.mark.parametrize("lengths", [(4, 9), (9, 4), (1, 1)])
-def test_logits_are_those_of_the_equations(lengths):
-    network = random_network()
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_logits_are_those_of_the_equations(variant, lengths):
+    network = random_network(**variant)
     question, passage, features = pair = random_pair(*lengths)
     texts = ([part.double().numpy() for part in text] for text in (question, passage))
     expected = Paper(network).logits(*texts, features.numpy())
     np.testing.assert_allclose(run(network, [pair])[0].detach(), expected, atol=1e-4)
 
 
-def test_a_pair_gets_the_same_logits_in_any_batch():
-    network = random_network()
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_a_pair_gets_the_same_logits_in_any_batch(variant):
+    network = random_network(**variant)
     short, long = random_pair(3, 5), random_pair(11, 300)
     together = run(network, [long, short])
     torch.testing.assert_close(together[1, :, :5], run(network, [short])[0], atol=1e-4, rtol=0)
     assert together[1, :, 5:].exp().sum() == 0
 
 
-def test_every_weight_gets_a_finite_gradient():
-    network = random_network().train()
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_every_weight_gets_a_finite_gradient(variant):
+    network = random_network(**variant).train()
     logits = run(network, [random_pair(3, 5), random_pair(6, 12)])
     logits.log_softmax(dim=-1)[:, :, 0].sum().backward()
     for name, weight in network.named_parameters():

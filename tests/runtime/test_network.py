@@ -5,14 +5,15 @@ import torch
 from slqa.errors import ModelError
 from slqa.reading.features import FEATURES
 from slqa.runtime.network import Network
-from tiny_models import LAYERS, WIDTH, random_network
+from tiny_models import LAYERS, NETWORK, VARIANTS, WIDTH, random_network
 
 
 @pytest.mark.parametrize(("question_words", "passage_words"), [(5, 23), (9, 4), (1, 1)])
-def test_the_graphs_give_the_logits_of_pytorch(question_words, passage_words):
-    network = random_network(3)
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_the_graphs_give_the_logits_of_pytorch(variant, question_words, passage_words):
+    network = random_network(3, **variant)
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    runtime = Network(lambda: weights, "seed 3", threads=1)
+    runtime = Network(network.settings, lambda: weights, "seed 3", threads=1)
     question, passage = (
         (torch.randn(words, WIDTH), torch.randn(len(LAYERS), words, WIDTH))
         for words in (question_words, passage_words)
@@ -33,4 +34,4 @@ def test_the_graphs_give_the_logits_of_pytorch(question_words, passage_words):
 
 def test_weights_of_another_network_are_a_named_error():
     with pytest.raises(ModelError, match="not an SLQA reader"):
-        Network(lambda: {"other": np.zeros(1, np.float32)}, "other", threads=1)
+        Network(NETWORK, lambda: {"other": np.zeros(1, np.float32)}, "other", threads=1)

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from slqa.runtime.description import FusionKernel
+
 
 class Comparison(nn.Linear):
     """`W [x; y; x∘y; x−y] + b`, without building the vector that is four times as wide.
@@ -24,17 +26,29 @@ class Comparison(nn.Linear):
         return linear(words, own + difference, self.bias) + attended + linear(product, of_product)
 
 
-class GatedFusion(nn.Module):
-    """SLQA, equations 5 and 7 to 12, with the gate of equation 24."""
+class Fusion(nn.Module):
+    """SLQA, equations 5 and 7 to 12, with any kernel of table 4."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, kernel: FusionKernel) -> None:
         super().__init__()
-        self.project = Comparison(width, width)
-        self.gate = Comparison(width, 1)
+        self.kernel = kernel
+        self.width = 2 * width if kernel == "concat" else width  # of the result
         self.squash = nn.Tanh()  # a module, so that training can watch it saturate
+        if kernel != "concat":
+            self.project = Comparison(width, width)  # equation 10
+        if kernel == "scalar":
+            self.share = nn.Parameter(torch.tensor([0.5]))  # 23
+        elif kernel in ("vector", "matrix"):
+            self.gate = Comparison(width, 1 if kernel == "vector" else width)  # 24, 25
 
     def forward(self, words: Tensor, attention: Tensor, others: Tensor) -> Tensor:
-        """`attention` (batch, length, other length) weighs `others`; the result is like `words`."""
-        evidence = words, attention, others, words * (attention @ others)
-        matched = self.squash(self.project.compare(*evidence))
-        return torch.lerp(words, matched, self.gate.compare(*evidence).sigmoid())
+        """`attention` (batch, length, other length) weighs `others` for each of `words`."""
+        attended = attention @ others
+        if self.kernel == "concat":
+            return torch.cat([words, attended], dim=-1)
+        evidence = words, attention, others, words * attended
+        matched: Tensor = self.squash(self.project.compare(*evidence))
+        if self.kernel == "projection":
+            return matched
+        gate = self.share if self.kernel == "scalar" else self.gate.compare(*evidence).sigmoid()
+        return torch.lerp(words, matched.to(words), gate.to(words))  # mixed precision has two types

@@ -38,7 +38,15 @@ class BiLSTM(nn.Module):
 
     def forward(self, words: Tensor, keep: Tensor) -> Tensor:
         """(batch, length, width) to (batch, length, 2 * hidden)."""
-        words = self.dropout(words)
-        rightward, _ = self.rightward(words)
-        leftward, _ = self.leftward(reverse_within_length(words, keep))
+        words = self.dropout(words).float()
+        with torch.autocast(words.device.type, enabled=False):  # rounding would pile up over steps
+            rightward, _ = self.rightward(words)
+            leftward, _ = self.leftward(reverse_within_length(words, keep))
         return torch.cat([rightward, reverse_within_length(leftward, keep)], dim=-1)
+
+
+def final_states(states: Tensor, keep: Tensor) -> Tensor:
+    """Each direction's last state, from what a `BiLSTM` returns: (batch, 2 * hidden)."""
+    rightward, leftward = states.chunk(2, dim=-1)
+    rows = torch.arange(len(states), device=states.device)
+    return torch.cat([rightward[rows, keep.sum(dim=1) - 1], leftward[:, 0]], dim=-1)

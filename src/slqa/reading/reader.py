@@ -39,7 +39,7 @@ class Reader:
         self.description = description = folder.description
         self.engine = Engine(
             LanguageModel(description.language_model, cores, folder.path),
-            Network(folder.weights, description.weights_sha256, cores),
+            Network(description.network, folder.weights, description.weights_sha256, cores),
             description.reading,
             cores,
         )

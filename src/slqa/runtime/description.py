@@ -8,6 +8,8 @@ FORMAT_VERSION = 1
 
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+FusionKernel = Literal["concat", "projection", "scalar", "vector", "matrix"]
+AttentionFunction = Literal["dot", "linear", "bilinear", "trilinear"]
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -24,10 +26,18 @@ class LanguageModelSettings(Settings, frozen=True, kw_only=True):
 
 
 class NetworkSettings(Settings, frozen=True, kw_only=True):
-    """The sizes that a model's weights fix."""
+    """What a model's weights fix. The defaults are the paper's full model."""
 
     projection: Positive = 128  # word vectors and the layer mix are each projected to this
     hidden: Positive = 64  # units a direction in every BiLSTM
+    fusion: FusionKernel = "vector"  # table 4
+    attention: AttentionFunction = "bilinear"  # the function of co-attention, in table 5
+    # The parts that table 3 takes away.
+    manual_features: bool = True
+    language_model: bool = True  # without it, word vectors are the only input
+    self_matching: bool = True  # equations 14 to 16
+    multi_hop: bool = True  # without it, plain BiLSTMs stand in for equations 14 to 16, 18 and 19
+    bilinear_match: bool = True  # without it, the pointers ignore the question's vector
 
 
 class ReadingSettings(Settings, frozen=True, kw_only=True):

@@ -72,7 +72,8 @@ def open_folder(model: Model) -> ModelFolder:
     with safetensors.safe_open(path / WEIGHTS, "numpy") as weights:
         names = weights.keys()
         mixed = weights.get_slice("mix.scores").get_shape() if "mix.scores" in names else None
-    if mixed != [len(description.language_model.layers)]:
+    layers = len(description.language_model.layers)
+    if mixed != ([layers] if description.network.language_model else None):
         raise ModelError(f"{path / DESCRIPTION} does not describe its weights; {remedy}")
     return ModelFolder(path.resolve(), description)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -24,6 +25,14 @@ _GRAPH_VERSION = "1"  # raise it whenever `convert` writes something different
 
 def graph_cache() -> Cache:
     return Cache("graphs", 2 * GIGABYTE)
+
+
+class InputShape(NamedTuple):
+    """What a language model gives a network for each word."""
+
+    vector_width: int
+    layers: int
+    state_width: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +82,8 @@ class LanguageModel:
             convert(find_files(settings, home), settings.layers, int8, folder)
 
         graph_cache().load(self.key, build, lambda folder: self._open(folder, threads))
+        width = self._embeddings.shape[1]
+        self.shape = InputShape(width, len(settings.layers), width)
         self._word_ids = lru_cache(maxsize=1 << 16)(self._tokenize)
 
     def _open(self, folder: Path, threads: int) -> None:
@@ -83,7 +94,6 @@ class LanguageModel:
         self._tokenizer.no_truncation()
         marked = self._tokenizer.encode("a").ids
         self._opening, self._closing = marked[:1], marked[-1:]
-        self.width: int = self._embeddings.shape[1]
         self.most_pieces: int = json.loads((folder / "limits.json").read_bytes())["positions"] - 2
 
     def split(self, words: Words) -> Pieces:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from slqa.arrays import Floats
 from slqa.errors import ModelError
 from slqa.runtime.cache import digest
+from slqa.runtime.description import NetworkSettings
 from slqa.runtime.language_model import graph_cache
 from slqa.runtime.session import Session
 
-_GRAPH_VERSION = "1"  # raise it whenever `write_graphs` writes something different
+_GRAPH_VERSION = "2"  # raise it whenever `write_graphs` writes something different
 
 
 class Encoding(NamedTuple):
@@ -18,19 +19,25 @@ class Encoding(NamedTuple):
 
     words: Floats  # (words, width): `u` of equations 1 and 2. The rest follows from this.
     keys: Floats  # (words, width): the passage's side of equation 3
-    own: Floats  # (words, width + 1): its side of equations 8 and 24
+    own: Floats  # its side of the comparisons in equations 10, 24 and 25
 
 
 class Network:
-    def __init__(self, weights: Callable[[], dict[str, Floats]], sha256: str, threads: int) -> None:
+    def __init__(
+        self,
+        settings: NetworkSettings,
+        weights: Callable[[], dict[str, Floats]],
+        sha256: str,
+        threads: int,
+    ) -> None:
         """`weights` is called only if the graphs for their hash are not in the cache."""
-        self.key = digest("slqa", _GRAPH_VERSION, sha256)
+        self.key = digest("slqa", _GRAPH_VERSION, sha256, repr(settings))
 
         def build(folder: Path) -> None:
             from slqa.runtime.slqa_graph import write_graphs  # `onnx` is slow to import
 
             try:
-                write_graphs(weights(), folder)
+                write_graphs(weights(), settings, folder)
             except (KeyError, ValueError) as error:
                 raise ModelError(
                     f"these weights are not an SLQA reader's ({error!r}); train the model again"
@@ -51,6 +58,5 @@ class Network:
     def match(self, question: Floats, passage: Encoding, features: Floats) -> Floats:
         """Start and end logits: (2, words)."""
         words, keys, own = passage
-        return self._match(question=question, passage=words, keys=keys, own=own, features=features)[
-            0
-        ]
+        inputs = {"passage": words, "keys": keys, "own": own, "features": features}
+        return self._match(question=question, **inputs)[0]

@@ -6,121 +6,131 @@ from pathlib import Path
 import numpy as np
 
 from slqa.arrays import Floats
-from slqa.runtime.graph import Graph, integers
-
-Weights = Mapping[str, Floats]
-
-
-def write_graphs(weights: Weights, folder: Path) -> None:
-    for name, build in (("encode", _encode), ("project", _project), ("match", _match)):
-        graph = Graph()
-        graph.save(folder / f"{name}.onnx", build(graph, weights))
+from slqa.runtime.description import NetworkSettings
+from slqa.runtime.graph import integers
+from slqa.runtime.layer_graph import LayerGraph
 
 
-def _encode(graph: Graph, weights: Weights) -> list[str]:
-    """Equations 1 and 2, for a question or a passage."""
-    layers, _, width = weights["mix.mean"].shape
-    vectors = graph.input("vectors", "words", width)
-    states = graph.input("states", layers, "words", width)
-
-    def projection(inputs: str, name: str) -> str:
-        inputs = graph.linear(inputs, *_affine(weights, f"{name}.linear"))
-        return graph.op("LayerNormalization", inputs, *_affine(weights, f"{name}.norm"))
-
-    shares = np.exp(weights["mix.scores"] - weights["mix.scores"].max())
-    scale = (shares / shares.sum())[:, None, None] / weights["mix.spread"]
-    standard = graph.op("Mul", graph.op("Sub", states, weights["mix.mean"]), scale)
-    mixed = projection(graph.op("ReduceSum", standard, integers(0), keepdims=0), "states")
-    inputs = graph.op("Concat", projection(vectors, "vectors"), mixed, axis=1)
-    return [graph.op("Concat", _bilstm(graph, weights, "encoder", inputs), mixed, axis=1)]
+def write_graphs(weights: Mapping[str, Floats], settings: NetworkSettings, folder: Path) -> None:
+    for build in (SLQAGraph.encode, SLQAGraph.project, SLQAGraph.match):
+        graph = SLQAGraph(weights, settings)
+        graph.save(folder / f"{build.__name__}.onnx", build(graph))
 
 
-def _project(graph: Graph, weights: Weights) -> list[str]:
-    """The two products of a passage's full width that need no question, and so can be kept."""
-    keys = weights["co_attention.project.weight"]
-    words = graph.input("words", "words", len(keys))
-    own, _, _, bias = _comparison(weights, "passage_fusion")
-    return [graph.op("Relu", graph.linear(words, keys)), graph.linear(words, own, bias)]
+class SLQAGraph(LayerGraph):
+    def __init__(self, weights: Mapping[str, Floats], settings: NetworkSettings) -> None:
+        super().__init__(weights)
+        self._settings = settings
+        self._state = 2 * settings.hidden
+        self._width = self._state + settings.projection
 
+    def encode(self) -> list[str]:
+        """Equations 1 and 2, for a question or a passage."""
+        vectors = self.input("vectors", "words", "vector_width")
+        states = self.input("states", "layers", "words", "state_width")
+        inputs = [self.projection("vectors", vectors)]
+        if self._settings.language_model:
+            inputs.append(self.projection("states", self.layer_mix("mix", states)))
+        context = self.bilstm("encoder", self.op("Concat", *inputs, axis=1))
+        return [self.op("Concat", context, inputs[-1], axis=1)]
 
-def _match(graph: Graph, weights: Weights) -> list[str]:
-    """Equations 3 to 21: start and end logits, (2, words)."""
-    project = weights["co_attention.project.weight"]
-    width, state = len(project), len(weights["self_attention.bilinear.weight"])
-    read_width = weights["passage_reader.rightward.weight_ih_l0"].shape[1]
-    question = graph.input("question", "question_words", width)
-    passage = graph.input("passage", "words", width)
-    passage_keys = graph.input("keys", "words", width)
-    passage_own = graph.input("own", "words", width + 1)
-    features = graph.input("features", "words", read_width - width)
+    def project(self) -> list[str]:
+        """The two products of a passage's full width that need no question, and so can be kept."""
+        words = self.input("words", "words", self._width)
+        if self._settings.fusion == "concat":
+            return [self._keys(words), self.op("Identity", words)]
+        own, _, _, bias = self._comparison("passage_fusion")
+        return [self._keys(words), self.linear(words, own, bias)]
 
-    question_keys = graph.op("Relu", graph.linear(question, project))
-    scores = graph.op("Gemm", passage_keys, question_keys, transB=1, alpha=width**-0.5)
-    to_question = graph.op("Softmax", scores)
-    to_passage = graph.op("Softmax", graph.op("Transpose", scores))
+    def match(self) -> list[str]:
+        """Equations 3 to 21: start and end logits, (2, words)."""
+        question = self.input("question", "question_words", self._width)
+        passage = self.input("passage", "words", self._width)
+        keys = self.input("keys", "words", self._width)
+        own = self.input("own", "words", "compared")
+        features = self.input("features", "words", "features")
 
-    # (W1+W4) P + α ((W2−W4) Q) + W3 (P∘Q~): only the last product is as large as the passage.
-    _, other, of_product, _ = _comparison(weights, "passage_fusion")
-    product = graph.op("Mul", passage, graph.op("MatMul", to_question, question))
-    compared = graph.op("Gemm", to_question, graph.linear(question, other), passage_own)
-    told = _blend(graph, passage, graph.op("Gemm", product, of_product.T, compared), width)
-    asked = _fuse(graph, weights, "question_fusion", question, to_passage, passage)
+        scores = self._scores(keys, self._keys(question))
+        told = self._fuse_passage(passage, own, self.op("Softmax", scores), question)
+        told = self._refine(told, features)
+        if not self._settings.bilinear_match:
+            return [self.op("Gemm", self.weights["pointer.weight"], told, transB=1)]
+        to_passage = self.op("Softmax", self.op("Transpose", scores))
+        asked = self._fuse("question_fusion", question, to_passage, passage)
+        asked = self._pool(self.bilstm("question_reader", asked))
+        pointers = self.linear(asked, self.weights["match.weight"])
+        pointers = self.op("Reshape", pointers, integers(2, self._state))
+        return [self.op("Gemm", pointers, told, transB=1)]
 
-    told = _bilstm(graph, weights, "passage_reader", graph.op("Concat", told, features, axis=1))
-    queries = graph.linear(told, weights["self_attention.bilinear.weight"])
-    to_itself = graph.op("Softmax", graph.op("Gemm", queries, told, transB=1, alpha=state**-0.5))
-    told = _fuse(graph, weights, "self_fusion", told, to_itself, told)
-    told = _bilstm(graph, weights, "passage_rereader", told)
+    def _keys(self, words: str) -> str:
+        if self._settings.attention != "bilinear":
+            return self.op("Identity", words)
+        return self.op("Relu", self.linear(words, self.weights["co_attention.project.weight"]))
 
-    asked = _bilstm(graph, weights, "question_reader", asked)
-    pooling = graph.op("Gemm", weights["question_pooling.score.weight"], asked, transB=1)
-    asked = graph.op("MatMul", graph.op("Softmax", pooling), asked)
-    pointers = graph.op("Reshape", graph.linear(asked, weights["match.weight"]), integers(2, state))
-    return [graph.op("Gemm", pointers, told, transB=1)]
+    def _scores(self, passage: str, question: str) -> str:
+        scale = self._width**-0.5
+        if self._settings.attention in ("dot", "bilinear"):
+            return self.op("Gemm", passage, question, transB=1, alpha=scale)
+        of_passage, of_question = np.split(self.weights["co_attention.sides"], 2)
+        of_question_words = self.op("Gemm", of_question, question, transB=1)
+        sides = self.op("Add", self.linear(passage, of_passage), of_question_words)
+        if self._settings.attention == "linear":
+            return sides
+        weighed = self.op("Mul", question, self.weights["co_attention.of_product"])
+        return self.op("Gemm", passage, weighed, sides, transB=1, alpha=scale)
 
+    def _refine(self, told: str, features: str) -> str:
+        if self._settings.manual_features:
+            told = self.op("Concat", told, features, axis=1)
+        told = self.bilstm("passage_reader", told)
+        if not self._settings.multi_hop:
+            told = self.bilstm("plain_reader", told)
+        elif self._settings.self_matching:
+            queries = self.linear(told, self.weights["self_attention.bilinear.weight"])
+            scores = self.op("Gemm", queries, told, transB=1, alpha=self._state**-0.5)
+            told = self._fuse("self_fusion", told, self.op("Softmax", scores), told)
+        return self.bilstm("passage_rereader", told)
 
-def _affine(weights: Weights, name: str) -> tuple[Floats, Floats]:
-    return weights[f"{name}.weight"], weights[f"{name}.bias"]
+    def _pool(self, asked: str) -> str:
+        if not self._settings.multi_hop:
+            return self.final_states(asked)
+        scores = self.op("Gemm", self.weights["question_pooling.score.weight"], asked, transB=1)
+        return self.op("MatMul", self.op("Softmax", scores), asked)
 
+    def _fuse_passage(self, passage: str, own: str, focus: str, question: str) -> str:
+        """(W1+W4) P + α ((W2−W4) Q) + W3 (P∘Q~): only the last product is as large as P."""
+        if self._settings.fusion == "concat":
+            return self._fuse("passage_fusion", passage, focus, question)
+        _, other, of_product, _ = self._comparison("passage_fusion")
+        product = self.op("Mul", passage, self.op("MatMul", focus, question))
+        compared = self.op("Gemm", focus, self.linear(question, other), own)
+        compared = self.op("Gemm", product, of_product.T, compared)
+        return self._blend("passage_fusion", passage, compared)
 
-def _comparison(weights: Weights, fusion: str) -> tuple[Floats, Floats, Floats, Floats]:
-    """The matrices for x, y and x∘y, and the bias. The gate is the last row of each."""
-    parts = zip(
-        *(_affine(weights, f"{fusion}.{part}") for part in ("project", "gate")), strict=True
-    )
-    matrix, bias = map(np.concatenate, parts)
-    own, other, of_product, difference = np.split(matrix, 4, axis=1)
-    return own + difference, other - difference, of_product, bias
+    def _fuse(self, name: str, words: str, focus: str, others: str) -> str:
+        attended = self.op("MatMul", focus, others)
+        if self._settings.fusion == "concat":
+            return self.op("Concat", words, attended, axis=1)
+        *matrices, bias = self._comparison(name)
+        evidence = self.op("Concat", words, attended, self.op("Mul", words, attended), axis=1)
+        return self._blend(name, words, self.linear(evidence, np.hstack(matrices), bias))
 
+    def _comparison(self, fusion: str) -> tuple[Floats, Floats, Floats, Floats]:
+        """The matrices for x, y and x∘y, and the bias. A gate's rows follow the projection's."""
+        gated = self._settings.fusion in ("vector", "matrix")
+        parts = [self.affine(f"{fusion}.{part}") for part in ("project", "gate")[: 1 + gated]]
+        matrix, bias = map(np.concatenate, zip(*parts, strict=True))
+        own, other, of_product, difference = np.split(matrix, 4, axis=1)
+        return own + difference, other - difference, of_product, bias
 
-def _fuse(graph: Graph, weights: Weights, name: str, words: str, focus: str, others: str) -> str:
-    *matrices, bias = _comparison(weights, name)
-    attended = graph.op("MatMul", focus, others)
-    evidence = graph.op("Concat", words, attended, graph.op("Mul", words, attended), axis=1)
-    compared = graph.linear(evidence, np.concatenate(matrices, axis=1), bias)
-    return _blend(graph, words, compared, len(bias) - 1)
-
-
-def _blend(graph: Graph, words: str, compared: str, width: int) -> str:
-    matched, gate = graph.ops("Split", 2, compared, integers(width, 1), axis=1)
-    change = graph.op("Sub", graph.op("Tanh", matched), words)
-    return graph.op("Add", words, graph.op("Mul", change, graph.op("Sigmoid", gate)))
-
-
-def _bilstm(graph: Graph, weights: Weights, name: str, words: str) -> str:
-    def both_ways(part: str) -> Floats:
-        # PyTorch orders the gates input, forget, cell, output; ONNX input, output, forget, cell.
-        ways = (np.split(weights[f"{name}.{way}ward.{part}_l0"], 4) for way in ("right", "left"))
-        return np.stack([np.concatenate([i, o, f, c]) for i, f, c, o in ways])
-
-    recurrent = both_ways("weight_hh")
-    states = graph.op(
-        "LSTM",
-        graph.op("Unsqueeze", words, integers(1)),
-        both_ways("weight_ih"),
-        recurrent,
-        np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1),
-        direction="bidirectional",
-        hidden_size=recurrent.shape[-1],
-    )
-    return graph.op("Reshape", states, integers(0, -1))
+    def _blend(self, name: str, words: str, compared: str) -> str:
+        if self._settings.fusion == "projection":
+            return self.op("Tanh", compared)
+        if self._settings.fusion == "scalar":
+            matched, gate = compared, self.op("Identity", self.weights[f"{name}.share"])
+        else:
+            widths = (len(self.weights[f"{name}.{part}.bias"]) for part in ("project", "gate"))
+            matched, opening = self.ops("Split", 2, compared, integers(*widths), axis=1)
+            gate = self.op("Sigmoid", opening)
+        change = self.op("Sub", self.op("Tanh", matched), words)
+        return self.op("Add", words, self.op("Mul", change, gate))

@@ -28,6 +28,7 @@ def save_checkpoint(path: Path, state: RunState, network: nn.Module, optimiser: 
     for number, moments in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser/{number}/{name}": tensor for name, tensor in moments.items()}
     with replacing(path) as draft:
+        tensors = {name: tensor.cpu() for name, tensor in tensors.items()}
         save_file(tensors, draft, {"state": msgspec.json.encode(state).decode()})
 
 

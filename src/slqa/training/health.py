@@ -1,8 +1,8 @@
 """Watch for the stall that loss alone does not show: one-hot attention and saturated fusion."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -32,9 +32,13 @@ def watching(network: SLQA) -> Iterator[dict[str, list[float]]]:
     def fusion(_: nn.Module, __: object, output: Tensor) -> None:
         record("fusion_saturation", (output.abs() > _SATURATED).float())
 
-    with (
-        network.co_attention.register_forward_hook(co_attention),
-        network.self_attention.register_forward_hook(self_attention),
-        network.passage_fusion.squash.register_forward_hook(fusion),
-    ):
+    watchers: dict[str, Callable[..., None]] = {
+        "co_attention": co_attention,
+        "self_attention": self_attention,
+        "passage_fusion.squash": fusion,
+    }
+    with ExitStack() as hooks:
+        for name, module in network.named_modules():
+            if name in watchers:
+                hooks.enter_context(module.register_forward_hook(watchers[name]))
         yield readings

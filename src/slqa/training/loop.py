@@ -14,8 +14,8 @@ from slqa.errors import InputError
 from slqa.progress import track
 from slqa.training.checkpoint import RunState, restore, save_checkpoint
 from slqa.training.curve import plot_curve
+from slqa.training.loop_settings import LoopSettings
 from slqa.training.processes import Processes
-from slqa.training.recipe import OptimiserSettings
 
 CHECKPOINT = "checkpoint.safetensors"
 CURVE = "learning-curve.png"
@@ -32,22 +32,21 @@ class Task(Protocol):
     def steps(self) -> int: ...
 
     def loss(self, step: int, processes: Processes) -> Tensor:
-        """This process's part of the step's mean loss. The parts add up to the whole."""
+        """This process's part of the step's mean loss. The parts add up to the whole.
+
+        The network is on `processes.device`, and the task puts its batches there.
+        """
 
     def validate(self, processes: Processes) -> dict[str, float]: ...
 
 
 def fit(
-    task: Task, settings: OptimiserSettings, state: RunState, out: Path, processes: Processes
+    task: Task, settings: LoopSettings, state: RunState, out: Path, processes: Processes
 ) -> None:
-    """Train `task.network` in place, going on from `state`."""
-    network = task.network
+    """Train `task.network` in place, going on from `state`, and leave it on the CPU."""
+    network, device = task.network.to(processes.device), processes.device
     weights = [weight for weight in network.parameters() if weight.requires_grad]
-    groups = [
-        {"params": [w for w in weights if w.dim() > 1], "weight_decay": settings.weight_decay},
-        {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    optimiser, mixed = _optimiser(weights, settings), _is_mixed(settings, device)
     if state.step:
         restore(out / CHECKPOINT, network, optimiser)
         logger.info("Resuming after step %d of %d.", state.step, task.steps)
@@ -58,7 +57,8 @@ def fit(
         torch.manual_seed(hash((settings.seed, step, processes.rank)))
         network.train()
         optimiser.zero_grad()
-        loss = task.loss(step, processes)
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+            loss = task.loss(step, processes).float()
         torch.autograd.backward(loss)
         loss = loss.detach()
         processes.add_up([loss, *(weight.grad for weight in weights if weight.grad is not None)])
@@ -83,10 +83,27 @@ def fit(
             saved = time.monotonic()
         if processes.leads and validating:
             plot_curve(state.history, out / CURVE)
-    network.eval()
+    network.cpu().eval()
 
 
-def learning_rate(step: int, steps: int, settings: OptimiserSettings) -> float:
+def _optimiser(weights: list[nn.Parameter], settings: LoopSettings) -> torch.optim.Optimizer:
+    groups = [
+        {"params": [w for w in weights if w.dim() > 1], "weight_decay": settings.weight_decay},
+        {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
+    ]
+    if settings.optimiser == "adamw":
+        return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    return (torch.optim.Adamax if settings.optimiser == "adamax" else torch.optim.Adadelta)(groups)
+
+
+def _is_mixed(settings: LoopSettings, device: torch.device) -> bool:
+    """Mixed precision is bfloat16, whose range needs no scaling of the loss."""
+    if settings.precision != "auto":
+        return settings.precision == "mixed"
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def learning_rate(step: int, steps: int, settings: LoopSettings) -> float:
     """Rise linearly through the warm-up, then fall linearly to zero."""
     rising = (step + 1) / max(settings.warm_up * steps, 1)
     falling = (steps - step) / (steps * (1 - settings.warm_up))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -10,8 +10,11 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
+from slqa.errors import InputError
+
 T = TypeVar("T")
 
+_CPU = torch.device("cpu")
 _PATIENCE = timedelta(hours=12)  # the others wait while the leader reads a whole corpus
 
 
@@ -19,6 +22,7 @@ _PATIENCE = timedelta(hours=12)  # the others wait while the leader reads a whol
 class Processes:
     rank: int = 0
     count: int = 1
+    device: torch.device = _CPU
 
     @property
     def leads(self) -> bool:
@@ -56,11 +60,25 @@ class Processes:
 
 @contextmanager
 def joined_processes() -> Iterator[Processes]:
-    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield Processes()
-        return
-    distributed.init_process_group("gloo", timeout=_PATIENCE)
-    try:
-        yield Processes(distributed.get_rank(), distributed.get_world_size())
-    finally:
-        distributed.destroy_process_group()
+    """Each process takes a GPU where there is one."""
+    device = _CPU
+    if torch.cuda.is_available():
+        local_rank = int(os.environ.get("LOCAL_RANK", "0"))
+        if local_rank >= torch.cuda.device_count():
+            raise InputError(
+                f"there are more processes than GPUs ({torch.cuda.device_count()}); lower "
+                '--nproc-per-node, or set CUDA_VISIBLE_DEVICES="" to train on the CPU'
+            )
+        device = torch.device("cuda", local_rank)
+        torch.cuda.set_device(device)
+    with ExitStack() as undo:
+        # Gradients that fade through an LSTM would slow a CPU severalfold.
+        torch.set_flush_denormal(True)
+        undo.callback(torch.set_flush_denormal, False)
+        if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+            yield Processes(device=device)
+            return
+        nccl = device.type == "cuda" and distributed.is_nccl_available()
+        distributed.init_process_group("nccl" if nccl else "gloo", timeout=_PATIENCE)
+        undo.callback(distributed.destroy_process_group)
+        yield Processes(distributed.get_rank(), distributed.get_world_size(), device)

@@ -31,6 +31,7 @@ from slqa.training.processes import Processes
 from slqa.training.reading_task import ReadingTask
 from slqa.training.recipe import Recipe
 from slqa.training.trials import calibrate, mean_f1, run_trials
+from slqa.training.variation import vary
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +50,6 @@ class Outcome:
 
 def train(recipe: Recipe, out: Path, processes: Processes) -> Outcome | None:
     """Train, or resume, the run in `out`, and leave a model folder there. The leader reports."""
-    torch.set_flush_denormal(True)  # gradients that fade through an LSTM would slow it severalfold
     examples, other_text = _read_data(recipe), _read_other_text(recipe)
     training, held_out = hold_out(examples, recipe.data.held_out)
     training = sample(training, recipe.data.most_questions)
@@ -66,6 +66,7 @@ def train(recipe: Recipe, out: Path, processes: Processes) -> Outcome | None:
         language_model = LanguageModel(recipe.language_model, 1, start.path if start else None)
         validation = sample(held_out, recipe.data.validation_questions)
         valid = build_corpus(validation, language_model, recipe.reading)
+        training = vary(training, recipe.data.titled_passages, recipe.data.distracted_passages)
         corpus = build_corpus(
             training, language_model, recipe.reading, recipe.data.casual_questions
         )
@@ -88,7 +89,7 @@ def _finish(
 ) -> Outcome:
     """Calibrate, write the model folder, and measure."""
     sha256 = write_weights(out, weights)
-    network = Network(lambda: weights, sha256, 1)
+    network = Network(recipe.network, lambda: weights, sha256, 1)
     engine = Engine(language_model, network, recipe.reading, usable_cores())
     trials, other_trials = run_trials(engine, valid), []
     if other_text:
@@ -106,7 +107,7 @@ def _finish(
     before = None
     if start:
         first = start.description
-        network = Network(start.weights, first.weights_sha256, 1)
+        network = Network(first.network, start.weights, first.weights_sha256, 1)
         engine = Engine(language_model, network, first.reading, usable_cores())
         before = mean_f1(run_trials(engine, valid, False), prior, first.reading.min_score)
     after = mean_f1(trials, description.calibration, recipe.reading.min_score)
@@ -158,11 +159,10 @@ def _make_task(
 ) -> ReadingTask:
     train, valid = (Collator(c, language_model, usable_cores()) for c in (training, validation))
     torch.manual_seed(recipe.training.seed)
-    layers = len(recipe.language_model.layers)
-    network = SLQA(recipe.network, layers, language_model.width, recipe.training.dropout)
+    network = SLQA(recipe.network, language_model.shape, recipe.training.dropout)
     if start:
         network.load_state_dict({name: torch.tensor(w) for name, w in start.weights().items()})
-    else:
+    elif recipe.network.language_model:
         spaced_out = train.window_states[:: len(train.window_states) // 200 + 1]
         network.mix.standardise_to(torch.from_numpy(np.concatenate(spaced_out, axis=1)).float())
     return ReadingTask(network, recipe, train, valid)

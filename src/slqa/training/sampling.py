@@ -8,7 +8,7 @@ import numpy as np
 from slqa.reading.features import SENTENCE, manual_features
 from slqa.training.corpus import Corpus
 from slqa.training.negatives import NegativeSearch
-from slqa.training.recipe import DataSettings, OptimiserSettings
+from slqa.training.recipe import DataSettings, TrainingSettings
 
 _LENGTH_JITTER = 0.08  # batches are cut from passages sorted by about their length
 _NEGATIVE_CHOICES = 4
@@ -45,7 +45,7 @@ def whole_passages(corpus: Corpus) -> list[Lesson]:
 class Sampler:
     """A passage's questions share a batch, so that the passage is encoded once for them all."""
 
-    def __init__(self, corpus: Corpus, data: DataSettings, training: OptimiserSettings) -> None:
+    def __init__(self, corpus: Corpus, data: DataSettings, training: TrainingSettings) -> None:
         self._corpus, self._data, self._seed = corpus, data, training.seed
         self._size = training.batch_questions
         self._search = NegativeSearch(corpus)

@@ -1,0 +1,55 @@
+"""Find and read recipes: TOML files that say what to train, on what, and how."""
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from slqa.errors import InputError
+from slqa.runtime.description import Settings
+from slqa.text.encodings import decode
+
+_PACKAGED = files("slqa.training") / "recipes"
+
+S = TypeVar("S", bound=Settings)
+
+
+def packaged_recipes() -> list[str]:
+    return sorted(path.name.removesuffix(".toml") for path in _PACKAGED.iterdir())
+
+
+def read_table(name: str, overrides: Sequence[str] = ()) -> dict[str, Any]:
+    """Read a packaged recipe or a TOML file, then apply overrides such as `training.epochs=3`."""
+    source = _PACKAGED / f"{name}.toml" if name in packaged_recipes() else Path(name)
+    if not source.is_file():
+        raise InputError(
+            f"{name} is neither a file nor a packaged recipe ({', '.join(packaged_recipes())})"
+        )
+    try:
+        table = tomllib.loads(decode(source.read_bytes()))
+        for override in overrides:
+            _override(table, override)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"recipe {name}: {error}") from error
+    return table
+
+
+def parse_table(name: str, table: dict[str, Any], kind: type[S]) -> S:
+    try:
+        return msgspec.convert(table, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"recipe {name}: {str(error).replace('$.', '')}") from error
+
+
+def _override(table: dict[str, Any], override: str) -> None:
+    path, equals, text = override.partition("=")
+    *sections, key = path.strip().split(".")
+    for section in sections:
+        table = table.setdefault(section, {}) if isinstance(table, dict) else table
+    if not equals or not isinstance(table, dict):
+        raise InputError(f"--set {override}: write SECTION.KEY=VALUE, as in training.epochs=3")
+    # Anything else stays text, and becomes a number only where the setting is one.
+    table[key] = tomllib.loads(f"v = {text}")["v"] if text[:1] in ("[", "{", '"') else text
