@@ -53,7 +53,7 @@ def fit(cases) -> list[float]:
     for inquiry, example in cases:
         if candidate := next(inquiry.candidates(), None):
             relevance, reader_score = inquiry.evidence(candidate)
-            if not relevance.wrong_code:
+            if not relevance.wrong_code and not relevance.namesake:
                 terms.append(relevance.terms(reader_score))
                 right.append(is_right(inquiry.mention(candidate.places[0]).answer, example))
     return fit_logistic(terms, right, [1] + [0] * (len(terms[0]) - 1), pull=5)

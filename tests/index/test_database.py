@@ -116,7 +116,7 @@ def test_a_full_disk_keeps_the_text_that_was_being_replaced(folder):
             connection.execute("PRAGMA max_page_count = 1")  # no more than it has now
         with pytest.raises(InputError, match="the disk is full"):
             add_document(store, "note", made_document(*["The new text."] * 2000))
-        assert list(store.readable_texts()) == ["The old text."]
+        assert list(store.readable_texts()) == [("note\n\n", "The old text.")]
         assert (sources(store, "old"), sources(store, "new")) == (["note"], [])
 
 

@@ -166,3 +166,26 @@ def test_a_code_that_a_document_spells_out_does_not_bar_it(tiny_reader, tmp_path
         index.add(write(tmp_path, report="Total revenue in the third quarter was 5 million euros."))
         inquiry = index.inquire("What was the total revenue in Q3?")
     assert not inquiry.evidence(next(inquiry.candidates()))[0].wrong_code
+
+
+def test_a_passage_is_read_under_its_title_which_is_not_quoted(tiny_reader, tmp_path, encoded):
+    with Index.open(None, tiny_reader) as index:
+        index.add(write(tmp_path / "n", a="# Owl atlas\n\nPreface.\n\n## Sleep\n\nIt naps by day."))
+        answers = index.ask("When does it nap?", 50, 0)
+    assert any(text.startswith("Owl atlas\n\n") and text.endswith("by day.") for text in encoded)
+    text = extract_text(tmp_path / "n" / "a.md")
+    mentions = [mention for answer in answers for mention in (answer, *answer.other_mentions)]
+    assert all(text[m.start : m.end] == m.answer for m in mentions)
+    assert all(text.startswith(m.sentence, m.sentence_start) for m in mentions)
+    assert any(m.line == 7 for m in mentions)
+
+
+@pytest.mark.parametrize(
+    ("name", "namesake"), [("Ada Oak", True), ("Ada Elm", False), ("Mrs Elm", False)]
+)
+def test_half_of_a_full_name_is_someone_else(tiny_reader, tmp_path, name, namesake):
+    lease = "The tenant is {}. The rent is high."
+    with Index.open(None, tiny_reader) as index:
+        index.add(write(tmp_path, a=lease.format("Ada Elm"), b=lease.format("Bo Oak")))
+        inquiry = index.inquire(f"What rent does {name} pay?")
+    assert inquiry.evidence(next(inquiry.candidates()))[0].namesake == namesake

@@ -34,7 +34,10 @@ def index(tmp_path):
 def test_an_index_is_one_file_that_opens_again(index):
     with Store.open(index, create=False) as store:
         assert store.count() == 2
-        assert list(store.readable_texts()) == ["The rent is due on Friday.", "No pets."]
+        assert [text for _, text in store.readable_texts()] == [
+            "The rent is due on Friday.",
+            "No pets.",
+        ]
         assert list(index.parent.iterdir()) == [index]
 
 
@@ -56,13 +59,13 @@ def test_readable_text_pages_and_headings_come_back():
     with Store.open(None) as store:
         add_document(store, "fees", document)
         assert [hit.excerpt for hit in search(store, "late", 1).hits] == cut_passages(document)
-        assert list(store.readable_texts()) == [readable.strip()]
+        assert list(store.readable_texts()) == [("Fees\n\n", readable.strip())]
 
 
 def test_streaming_texts_does_not_hold_up_a_writer(index):
     with Store.open(index) as store:
         add_document(store, "long", made_document(*(f"Line {n}." for n in range(600))))
-        texts = store.readable_texts()
+        texts = (text for _, text in store.readable_texts())
         assert next(texts) == "The rent is due on Friday."
         add_document(store, "late", made_document("Last."))
         assert list(texts) == ["No pets.", *(f"Line {n}." for n in range(600)), "Last."]

@@ -52,7 +52,8 @@ class Inquiry:
         self._relevance = weigh_hits(found)
 
         def read(hit: Hit) -> Reading:
-            return reader.engine.read(question, encoder.encode(hit.excerpt.readable))
+            passage = encoder.encode(hit.lead + hit.excerpt.readable)
+            return reader.engine.read(question, passage).past(len(hit.lead))
 
         self._readings = reader.engine.side_by_side(read, found.hits)
 

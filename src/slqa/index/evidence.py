@@ -14,9 +14,9 @@ _BEHIND, _MISSING_NAMES, _ELSEWHERE, _WRONG_CODE = -8.0, -4.0, -4.0, -12.0
 
 #: Weights for `Relevance.terms`, from `benchmarks/fit_index.py`.
 WEIGHTS = (0.9975, -0.7877, 1.4271, -0.4845, -0.2898, 0.3066, -0.5574)
-# Questions about products are too rare in that data to fit this one, so it is a rule: it takes an
-# answer that would score 0.95 under 0.05.
-_WRONG_CODE_WEIGHT = -6.0
+# Look-alike documents are too rare in that data to fit these, so they are rules. The first takes an
+# answer that would score 0.95 under 0.05, and the second to about a half.
+_WRONG_CODE_WEIGHT, _NAMESAKE_WEIGHT = -6.0, -3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +27,7 @@ class Relevance:
     missing_names: float  # the share of the question's names that its document lacks
     elsewhere: bool  # another document has one of those names among its labels
     wrong_code: bool  # one of those names is a code, and the document is about another
+    namesake: bool  # it opens with part of a full name and lacks the rest, which opens another
 
     @property
     def prior(self) -> float:
@@ -38,9 +39,8 @@ class Relevance:
         return logit(reader_score), *shares, float(self.elsewhere), 1.0
 
     def chance(self, reader_score: float) -> float:
-        return logistic(
-            (*WEIGHTS, _WRONG_CODE_WEIGHT), (*self.terms(reader_score), self.wrong_code)
-        )
+        weights = *WEIGHTS, _WRONG_CODE_WEIGHT, _NAMESAKE_WEIGHT
+        return logistic(weights, (*self.terms(reader_score), self.wrong_code, self.namesake))
 
 
 def weigh_hits(found: Found) -> list[Relevance]:
@@ -65,6 +65,9 @@ def weigh_hits(found: Found) -> list[Relevance]:
                 code[0] in labelled or _has_rival(hit, code)
                 for code in codes
                 if code[0] not in hit.document_terms
+            ),
+            namesake=any(
+                name & hit.label_terms and name - hit.document_terms for name in found.full_names
             ),
         )
         for hit in found.hits

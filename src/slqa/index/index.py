@@ -73,8 +73,8 @@ class Index:
 
     def precompute(self) -> int:
         """Encode every passage now, not when first needed. Returns how many were new."""
-        texts = track(self._store.readable_texts(), "Encoding", len(self))
-        return self._load()[1].precompute(texts)
+        texts = (lead + text for lead, text in self._store.readable_texts())
+        return self._load()[1].precompute(track(texts, "Encoding", len(self)))
 
     def inquire(self, question: str, within: Path | Iterable[Path] = ()) -> Inquiry:
         reader, encoder = self._load()

@@ -29,6 +29,7 @@ _Scored = tuple[float, int, list[str], list[str]]  # score, passage, terms of te
 @dataclass(frozen=True, slots=True)
 class Hit:
     source: str
+    lead: str  # read before the excerpt, and never quoted
     excerpt: Excerpt
     score: float  # 0 if no term is shared; compares only among the hits of one question
     terms: frozenset[str]  # the question's terms that are in the passage's text
@@ -43,6 +44,7 @@ class Found:
     hits: list[Hit]  # best first
     rarity: dict[str, float]  # the inverse document frequency of each of the question's terms
     names: frozenset[str]  # those of them that come from names
+    full_names: list[frozenset[str]]  # runs of them, as in "Ada Birch", that documents open with
 
 
 def search(
@@ -81,11 +83,27 @@ def search(
         hits = [
             _hit(store.passage(connection, row[1]), row, rarity, uses) for row in scored[:depth]
         ]
-    return Found(hits, rarity, names)
+    return Found(hits, rarity, names, _full_names(words, uses))
+
+
+def _full_names(words: list[QuestionWord], uses: dict[str, ranking.Uses]) -> list[frozenset[str]]:
+    def opens_a_document(word: QuestionWord) -> bool:
+        return word.whole in uses and len(uses[word.whole].about) > 0
+
+    runs: list[list[str]] = []
+    for word, previous in zip(words, [None, *words], strict=False):
+        if opens_a_document(word):
+            if not (previous and opens_a_document(previous) and previous.place + 1 == word.place):
+                runs.append([])
+            runs[-1].append(word.whole)
+    return [frozenset(run) for run in runs if len(run) > 1]
 
 
 def _hit(
-    place: tuple[str, Excerpt], row: _Scored, asked: Iterable[str], uses: dict[str, ranking.Uses]
+    place: tuple[str, str, Excerpt],
+    row: _Scored,
+    asked: Iterable[str],
+    uses: dict[str, ranking.Uses],
 ) -> Hit:
     score, passage, text, labels = row
     document = passage >> PLACE_BITS

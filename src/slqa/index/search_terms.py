@@ -6,7 +6,7 @@ their parts and the parts joined, so that a question finds them however it spell
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
@@ -58,6 +58,7 @@ class QuestionWord:
     parts: tuple[str, ...]
     hyphenated: bool  # two words, as in `well-known`, rather than one name, as in `X-200`
     is_name: bool  # it has a digit, or a capital that the start of the question does not explain
+    place: int = field(compare=False)  # among all the question's words
 
 
 def text_terms(text: str) -> str:
@@ -73,21 +74,21 @@ def question_words(question: str) -> list[QuestionWord]:
     names = _NAMES if any(word.islower() for word in words) else frozenset()
     shouted = question.isupper()
     chosen = [
-        (word, not shouted and any(map(str.isupper, word if place else word[1:])))
+        (word, not shouted and any(map(str.isupper, word if place else word[1:])), place)
         for place, word in enumerate(words)
         if word.lower() not in STOP_WORDS or (place > 0 and word in names)
     ]
-    chosen = chosen or [(word, False) for word in words]
+    chosen = chosen or [(word, False, place) for place, word in enumerate(words)]
     return [found for word in chosen if (found := _question_word(*word)).whole]
 
 
-def _question_word(word: str, capital: bool) -> QuestionWord:
+def _question_word(word: str, capital: bool, place: int) -> QuestionWord:
     parts = _parts(word)
     digits = any(map(str.isdigit, parts))
     hyphenated = not (digits and any(map(str.isalpha, parts))) and _HYPHEN.search(word) is not None
     searched = [part for part in parts if not (hyphenated and part.lower() in STOP_WORDS)]
     terms = tuple(filter(None, map(_term, searched or parts)))
-    return QuestionWord(_term("".join(parts)), terms, hyphenated, capital or digits)
+    return QuestionWord(_term("".join(parts)), terms, hyphenated, capital or digits, place)
 
 
 class _ChunkTerms(dict[str, str]):

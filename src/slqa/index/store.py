@@ -14,6 +14,7 @@ from slqa.documents.passages import Excerpt
 from slqa.errors import InputError
 from slqa.index import postings
 from slqa.index.database import PLACE_BITS, Database, ReadOnlyError, from_blob, id_range, to_blob
+from slqa.index.leads import lead_of
 from slqa.index.locations import Locations
 from slqa.index.search_terms import TERMS_VERSION
 
@@ -84,14 +85,16 @@ class Store:
         with self.reading() as connection:
             return postings.totals(connection).passages
 
-    def readable_texts(self) -> Iterator[str]:
-        """Every passage as a model reads it. No lock is held while the caller works."""
-        query = "SELECT id, coalesce(readable, text) FROM passages WHERE id > ? ORDER BY id LIMIT ?"
+    def readable_texts(self) -> Iterator[tuple[str, str]]:
+        """Every passage's lead and readable text. No lock is held while the caller works."""
+        query = f"""SELECT passages.id, name, title, headings, coalesce(readable, text)
+            FROM passages JOIN documents ON documents.id = passages.id >> {PLACE_BITS}
+            WHERE passages.id > ? ORDER BY passages.id LIMIT ?"""
         last = -1
         while True:
             with self.reading() as connection:
                 rows = connection.execute(query, (last, _STREAMED_AT_ONCE)).fetchall()
-                texts = [from_blob(text) for _, text in rows]
+                texts = [(_lead(*row[1:]), from_blob(row[-1])) for row in rows]
             if not rows:
                 return
             yield from texts
@@ -103,14 +106,17 @@ class Store:
         with self.reading() as connection:
             return {source: Stamp(*stamp) for source, *stamp in connection.execute(query)}
 
-    def passage(self, connection: Connection, passage: int) -> tuple[str, Excerpt]:
-        """The source and the excerpt of the passage with this id."""
-        source, is_file, text, readable, start, headings, line, page, turns = connection.execute(
-            """SELECT source, is_file, text, coalesce(readable, text), start, headings, line, page,
-            page_turns FROM passages, documents WHERE passages.id = ? AND documents.id = ?""",
-            (passage, passage >> PLACE_BITS),
-        ).fetchone()
-        return self.locations.source(source) if is_file else from_blob(source), Excerpt(
+    def passage(self, connection: Connection, passage: int) -> tuple[str, str, Excerpt]:
+        """The source, the lead and the excerpt of the passage with this id."""
+        source, is_file, name, title, headings, readable, text, start, line, page, turns = (
+            connection.execute(
+                """SELECT source, is_file, name, title, headings, coalesce(readable, text), text,
+                start, line, page, page_turns
+                FROM passages, documents WHERE passages.id = ? AND documents.id = ?""",
+                (passage, passage >> PLACE_BITS),
+            ).fetchone()
+        )
+        excerpt = Excerpt(
             text=from_blob(text),
             readable=from_blob(readable),
             start=start,
@@ -119,6 +125,8 @@ class Store:
             page=page,
             page_turns=tuple(json.loads(turns)),
         )
+        shown = self.locations.source(source) if is_file else from_blob(source)
+        return shown, _lead(name, title, headings, readable), excerpt
 
     def write(
         self,
@@ -159,6 +167,11 @@ class Store:
         except ReadOnlyError:  # it gets a search table that lasts until it is closed
             with self.reading() as connection:
                 postings.rebuild(connection, "temp")
+
+
+def _lead(name: bytes, title: bytes | None, headings: str, readable: bytes) -> str:
+    labels = from_blob(name), from_blob(title or b""), json.loads(headings)
+    return lead_of(*labels, from_blob(readable))
 
 
 def _checked(path: Path, create: bool) -> Path:

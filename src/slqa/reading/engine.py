@@ -38,6 +38,16 @@ class Reading(NamedTuple):
     layout: Layout
     logits: Floats  # (2, words)
 
+    def past(self, offset: int) -> "Reading":
+        """Without the text before `offset`, which then has informed the logits and no more."""
+        layout = self.layout
+        first = int(layout.starts.searchsorted(offset))
+        edges = layout.starts[first:] - offset, layout.ends[first:] - offset
+        rest = Layout(
+            layout.text[offset:], *edges, layout.traits[first:], layout.paragraphs[first:]
+        )
+        return Reading(rest, self.logits[..., first:])
+
 
 @dataclass(frozen=True)
 class Engine:
