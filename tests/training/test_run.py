@@ -23,6 +23,7 @@ from slqa.training.reading_task import ReadingTask
 
 NAMES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
 TOWNS = ["Oslo", "Rome", "Lima", "Kyiv", "Bern", "Doha", "Riga"]
+EVERY_LOSS = ["--set=training.focal_weight=0.5", "--set=training.reinforce_weight=2"]
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +53,9 @@ def recipe(tmp_path_factory, rows, tiny_language_model):
     return path
 
 
-def test_a_run_learns_and_leaves_a_model_that_answers(slqa, recipe, tmp_path):
-    result = slqa("train", recipe, "--out", tmp_path, "--set", "training.epochs=12")
+@pytest.mark.parametrize("settings", [[], ["--set=training.precision=mixed", *EVERY_LOSS]])
+def test_a_run_learns_and_leaves_a_model_that_answers(slqa, recipe, tmp_path, settings):
+    result = slqa("train", recipe, "--out", tmp_path, "--set", "training.epochs=12", *settings)
     assert float(re.search(r"held-out questions: ([\d.]+\d)", result.out)[1]) > 90
     assert "fusion saturation" in result.err and "co attention entropy" in result.err
     assert (tmp_path / loop.CURVE).read_bytes().startswith(b"\x89PNG")
@@ -63,8 +65,24 @@ def test_a_run_learns_and_leaves_a_model_that_answers(slqa, recipe, tmp_path):
     assert answer.answer == "Riga"
 
 
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "fusion=concat multi_hop=false language_model=false attention=linear",
+        "fusion=scalar self_matching=false bilinear_match=false manual_features=false",
+    ],
+)
+def test_a_variant_of_the_network_trains_and_answers(slqa, recipe, tmp_path, variant):
+    settings = [f"--set=network.{setting}" for setting in variant.split()]
+    assert slqa("train", recipe, "--out", tmp_path, *settings).code == 0
+    reader = Reader.load(tmp_path)
+    assert f"fusion={reader.description.network.fusion}" in variant
+    assert reader.answer("Where did Bo move?", "Bo moved to Riga.", min_score=0)
+
+
 def test_a_run_that_is_killed_resumes_to_the_same_weights(slqa, recipe, tmp_path, monkeypatch):
-    assert slqa("train", recipe, "--out", tmp_path / "whole").code == 0
+    command = "train", recipe, *EVERY_LOSS, "--out"
+    assert slqa(*command, tmp_path / "whole").code == 0
     loss = ReadingTask.loss
 
     def die_at_step_five(task, step, processes):
@@ -74,17 +92,18 @@ def test_a_run_that_is_killed_resumes_to_the_same_weights(slqa, recipe, tmp_path
 
     with monkeypatch.context() as patch:
         patch.setattr(ReadingTask, "loss", die_at_step_five)
-        assert slqa("train", recipe, "--out", tmp_path / "cut").code == 130
-    assert "Resuming after step 4" in slqa("train", recipe, "--out", tmp_path / "cut").err
+        assert slqa(*command, tmp_path / "cut").code == 130
+    assert "Resuming after step 4" in slqa(*command, tmp_path / "cut").err
     for name in ("weights.safetensors", "model.json"):
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
 
-    other = slqa("train", recipe, "--out", tmp_path / "cut", "--set", "training.seed=1")
+    other = slqa(*command, tmp_path / "cut", "--set", "training.seed=1")
     assert other.code == 2 and "a different training.seed" in other.err
 
 
 def test_two_processes_get_the_gradients_of_one(slqa, recipe, tmp_path):
-    one_step = ["--set", "training.epochs=0.01", "--set", "training.dropout=0"]
+    one_step = ["--set", "training.epochs=0.01", "--set", "training.dropout=0", *EVERY_LOSS]
+    one_step += ["--set", "training.clip_norm=1e9"]  # clipping would hide a wrong scale
     assert slqa("train", recipe, "--out", tmp_path / "one", *one_step).code == 0
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -96,6 +115,7 @@ def test_two_processes_get_the_gradients_of_one(slqa, recipe, tmp_path):
     one, two = (load_file(tmp_path / run / loop.CHECKPOINT) for run in ("one", "two"))
     # After one step, Adam's first moment is a tenth of the gradient.
     moments = [name for name in one if name.endswith("exp_avg")]
+    assert len(moments) == sum(name.startswith("network/") for name in one) - 2  # mean and spread
     assert sum(np.abs(one[name]).sum() for name in moments) > 0.1
     for name in moments:
         np.testing.assert_allclose(two[name], one[name], atol=1e-6)
@@ -107,6 +127,12 @@ def test_fine_tuning_reports_f1_before_and_after(slqa, rows, tiny_model, tmp_pat
     before, after = re.search(r"([\d.]+) before, ([\d.]+) after", result.out).groups()
     assert float(after) > float(before) + 20
     assert Reader.load(tmp_path).description.reading.max_answer_words == 64
+
+
+def test_the_papers_fine_tuning_keeps_the_models_settings(slqa, rows, tiny_model, tmp_path):
+    settings = f"--set=start_from={tiny_model}", f"--set=data.train={rows}"
+    assert "before" in slqa("train", "paper-fine-tune", "--out", tmp_path, *settings).out
+    assert Reader.load(tmp_path).description.reading == ReadingSettings()
 
 
 def test_a_model_is_never_trained_over(slqa, recipe, tiny_model, tmp_path):
@@ -122,6 +148,7 @@ def test_a_model_is_never_trained_over(slqa, recipe, tiny_model, tmp_path):
         ("training.epochs=many", "training.epochs"),
         ("training.epochs=inf", "training.epochs"),
         ("training.dropout=1", "training.dropout"),
+        ("training.cross_entropy_weight=0", "are all 0"),
         ("epochs", "write SECTION.KEY=VALUE"),
         ("data.train=absent.json", "absent.json is missing"),
     ],

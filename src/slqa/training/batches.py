@@ -21,6 +21,9 @@ class Texts(NamedTuple):
     states: Tensor  # (texts, layers, length, width)
     keep: Tensor  # (texts, length)
 
+    def to(self, device: torch.device) -> "Texts":
+        return Texts(*(part.to(device) for part in self))
+
 
 class Batch(NamedTuple):
     """Its pairs are each question with its own passage, in order, and then the negative pairs."""
@@ -31,6 +34,10 @@ class Batch(NamedTuple):
     passage_rows: Tensor  # (pairs,)
     features: Tensor  # (pairs, length, features)
     spans: Tensor  # (questions, 2): first and last word, or `NO_ANSWER`
+
+    def to(self, device: torch.device) -> "Batch":
+        questions, passages, *rest = self
+        return Batch(questions.to(device), passages.to(device), *(part.to(device) for part in rest))
 
 
 class Collator:

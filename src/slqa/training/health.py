@@ -19,7 +19,7 @@ def watching(network: SLQA) -> Iterator[dict[str, list[float]]]:
     keep = torch.empty(0)
 
     def record(name: str, by_word: Tensor) -> None:
-        readings[name].append(float(by_word[keep].mean()))
+        readings[name].append(float((by_word * keep).sum() / keep.sum()))
 
     def co_attention(_: nn.Module, inputs: tuple[Tensor, ...], output: tuple[Tensor, ...]) -> None:
         nonlocal keep
@@ -30,7 +30,7 @@ def watching(network: SLQA) -> Iterator[dict[str, list[float]]]:
         record("self_attention_entropy", torch.special.entr(output).sum(dim=-1))
 
     def fusion(_: nn.Module, __: object, output: Tensor) -> None:
-        record("fusion_saturation", (output.abs() > _SATURATED).float())
+        record("fusion_saturation", (output.abs() > _SATURATED).float().mean(dim=-1))
 
     watchers: dict[str, Callable[..., None]] = {
         "co_attention": co_attention,

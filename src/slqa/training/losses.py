@@ -4,9 +4,12 @@ import torch
 from torch import Tensor
 
 from slqa.training.batches import NO_ANSWER
+from slqa.training.recipe import TrainingSettings
 
 
-def span_loss(logits: Tensor, question_rows: Tensor, spans: Tensor, null_weight: float) -> Tensor:
+def span_loss(
+    logits: Tensor, question_rows: Tensor, spans: Tensor, settings: TrainingSettings
+) -> Tensor:
     """Equation 22 for each question, with one softmax over its passages and "no answer".
 
     Sharing the softmax (Clark and Gardner, 2018) makes logits compare across passages. A second
@@ -22,4 +25,13 @@ def span_loss(logits: Tensor, question_rows: Tensor, spans: Tensor, null_weight:
     right = logits[:count].gather(2, spans.clamp(min=0)[..., None]).squeeze(2)
     right = right.masked_fill(spans == NO_ANSWER, 0)
     shared = torch.logaddexp(masses[:count], negative_or_null) - right
-    return (shared + null_weight * negative_or_null).sum(dim=1)
+    return (_weigh(shared, settings) + settings.null_weight * negative_or_null).sum(dim=1)
+
+
+def _weigh(surprise: Tensor, settings: TrainingSettings) -> Tensor:
+    """Cross-entropy, `-log p`, plus focal loss, `-(1 - p)^gamma log p` (Lin et al., 2017)."""
+    loss = settings.cross_entropy_weight * surprise
+    if not settings.focal_weight:
+        return loss
+    missed = (-torch.expm1(-surprise)).clamp(min=1e-12)  # a root's slope at 0 is infinite
+    return loss + settings.focal_weight * missed.pow(settings.focal_gamma) * surprise

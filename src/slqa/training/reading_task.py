@@ -1,5 +1,6 @@
 """What the training loop needs to know about reading comprehension."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
@@ -14,15 +15,18 @@ from slqa.training.health import watching
 from slqa.training.losses import span_loss
 from slqa.training.processes import Processes
 from slqa.training.recipe import Recipe
-from slqa.training.sampling import Sampler, whole_passages
+from slqa.training.reinforce import reinforce_loss
+from slqa.training.sampling import Lesson, Sampler, whole_passages
+
+_SAMPLED_SPANS = 8  # for each question, under REINFORCE
 
 
 def run_batch(network: SLQA, batch: Batch) -> Tensor:
-    """Logits for each pair, encoding each distinct text once."""
+    """Logits for each pair, in float32, encoding each distinct text once."""
     questions = network.encode(*batch.questions).rows(batch.question_rows)
     passages = network.encode(*batch.passages).rows(batch.passage_rows)
     logits: Tensor = network(questions, passages, batch.features)
-    return logits
+    return logits.float()
 
 
 class ReadingTask:
@@ -31,15 +35,33 @@ class ReadingTask:
         self._recipe, self._train, self._valid = recipe, train, valid
         self._sampler = Sampler(train.corpus, recipe.data, recipe.training)
         self.steps = self._sampler.steps
+        self._may_abstain = any(not question.answers for question in train.corpus.questions)
 
     def loss(self, step: int, processes: Processes) -> Tensor:
         lessons = self._sampler.lessons(step)
         mine = processes.share(lessons)
-        batch = self._train(mine or lessons[:1])  # an idle process still owes a gradient, of zero
+        read = mine or lessons[:1]  # an idle process still owes a gradient, of zero
+        batch, settings = self._train(read).to(processes.device), self._recipe.training
         logits = run_batch(self.network, batch)
-        null_weight = self._recipe.training.null_weight
-        losses = span_loss(logits, batch.question_rows, batch.spans, null_weight)
+        losses = span_loss(logits, batch.question_rows, batch.spans, settings)
+        if settings.reinforce_weight:
+            missed_f1 = self._reinforce(logits[: len(read)], read, step)
+            losses = losses + settings.reinforce_weight * missed_f1
         return losses[: len(mine)].sum() / len(lessons)
+
+    def _reinforce(self, logits: Tensor, lessons: Sequence[Lesson], step: int) -> Tensor:
+        corpus, seed = self._train.corpus, self._recipe.training.seed
+
+        def reward(row: int, span: tuple[int, int] | None) -> float:
+            passage = lessons[row].passage
+            window = corpus.windows[passage.window]
+            answer = window.quote(passage.start + span[0], passage.start + span[1]) if span else ""
+            return f1(answer, corpus.questions[lessons[row].question].answers)
+
+        randoms = (np.random.default_rng([seed, 2, step, lesson.question]) for lesson in lessons)
+        draws = np.array([random.random(_SAMPLED_SPANS) for random in randoms])
+        longest = self._recipe.reading.max_answer_words
+        return reinforce_loss(logits, draws, reward, longest, self._may_abstain)
 
     def validate(self, processes: Processes) -> dict[str, float]:
         """Score each held-out question on its own window."""
@@ -49,8 +71,8 @@ class ReadingTask:
         may_abstain = any(not question.answers for question in corpus.questions)
         with watching(self.network) as readings, torch.no_grad():
             for batch in batches[processes.rank :: processes.count]:
-                logits = run_batch(self.network, self._valid(batch)).numpy()
-                for lesson, row in zip(batch, logits, strict=False):
+                logits = run_batch(self.network, self._valid(batch).to(processes.device))
+                for lesson, row in zip(batch, logits.cpu().numpy(), strict=False):
                     question = corpus.questions[lesson.question]
                     words = np.ascontiguousarray(row[:, : len(lesson.passage)])
                     limits = span_limits(len(lesson.passage), self._recipe.reading.max_answer_words)

@@ -40,6 +40,14 @@ class DataSettings(Settings, frozen=True, kw_only=True):
 class TrainingSettings(LoopSettings, frozen=True, kw_only=True):
     batch_questions: Positive = 32
     null_weight: Weight = 0.5  # of the loss for answering from a negative
+    cross_entropy_weight: Weight = 1.0
+    focal_weight: Weight = 0.0
+    focal_gamma: Weight = 2.0
+    reinforce_weight: Weight = 0.0  # of one minus the expected F1
+
+    def __post_init__(self) -> None:
+        if not (self.cross_entropy_weight or self.focal_weight or self.reinforce_weight):
+            raise ValueError("cross_entropy_weight, focal_weight and reinforce_weight are all 0")
 
 
 class Recipe(Settings, frozen=True, kw_only=True):
