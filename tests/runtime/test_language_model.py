@@ -6,8 +6,9 @@ import torch
 from msgspec.structs import replace
 
 from slqa.errors import ModelError
-from slqa.runtime.language_model import MOST_PIECES_A_WORD, LanguageModel
+from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.pretrained import with_hashes
+from slqa.runtime.transformer import MOST_PIECES_A_WORD
 from slqa.text.words import split_words
 from tiny_models import LAYERS, write_language_model
 

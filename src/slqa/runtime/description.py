@@ -16,13 +16,18 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The base of every section: immutable, and strict about misspelt keys."""
 
 
-class LanguageModelSettings(Settings, frozen=True, kw_only=True):
-    """The frozen transformer that stands in for ELMo, and whose embeddings stand in for GloVe."""
+class LanguageModelSettings(Settings, frozen=True, kw_only=True, omit_defaults=True):
+    """The frozen inputs: a transformer or ELMo, GloVe's word vectors, or one of each."""
 
-    name: str  # a Hugging Face repository, or a folder
+    name: str = ""  # a Hugging Face repository, or a folder
     revision: str = "main"
-    layers: Annotated[tuple[Positive, ...], Meta(min_length=1)]  # mixed; none above them is run
+    layers: tuple[Annotated[int, Meta(ge=0)], ...] = ()  # mixed; none above them is run
+    vectors: str = ""  # a GloVe file. Without one, the language model's embeddings stand in
     sha256: dict[str, str] = {}  # by file name; training records these
+
+    def __post_init__(self) -> None:
+        if bool(self.name) != bool(self.layers) or not (self.name or self.vectors):
+            raise ValueError("give a language model's name and layers, or vectors, or all three")
 
 
 class NetworkSettings(Settings, frozen=True, kw_only=True):

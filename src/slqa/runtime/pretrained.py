@@ -1,18 +1,32 @@
 """Find other people's pretrained weights: in a folder, in the Hugging Face cache, or on the hub."""
 
 import hashlib
-import logging
 import os
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from slqa.errors import ModelError
+from slqa.runtime.architectures import read_architecture
 from slqa.runtime.description import LanguageModelSettings
+from slqa.runtime.hub import fetch
 
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
+# The names under which files are hashed and bundled, whatever their owner calls them.
+CONFIG, CHECKPOINT = "config.json", "model.safetensors"
+TOKENIZER, VOCABULARY, CASING = "tokenizer.json", "vocab.txt", "tokenizer_config.json"
+ELMO_OPTIONS, ELMO_WEIGHTS = "options.json", "weights.hdf5"
+VECTORS = "vectors"
 
-logger = logging.getLogger(__name__)
+_ELMO_PATTERNS = {ELMO_OPTIONS: "*options*.json", ELMO_WEIGHTS: "*weights*.hdf5"}
+_WHOLE = ({CONFIG, TOKENIZER, CHECKPOINT}, {CONFIG, VOCABULARY, CHECKPOINT}, set(_ELMO_PATTERNS))
+_NEEDS = (
+    f"a transformer needs {CONFIG}, {CHECKPOINT}, and {TOKENIZER} or {VOCABULARY}, "
+    f"and ELMo needs {' and '.join(_ELMO_PATTERNS.values())}"
+)
 
 
 def sha256_of(path: Path) -> str:
@@ -20,65 +34,112 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def bundled_folder(home: Path, settings: LanguageModelSettings) -> Path:
-    """Where a model folder, or the folder of `slqa download`, keeps its copy of these weights."""
-    return home / "pretrained" / "--".join(Path(settings.name).parts[-2:])
-
-
-def find_files(settings: LanguageModelSettings, home: Path | None = None) -> dict[str, Path]:
-    """Return the path of each of `FILES`, checked against its recorded hash.
-
-    The network is the last resort, and is not touched when the files are on this machine.
-    """
-    homes = [Path(place) for place in (home, os.environ.get("SLQA_PRETRAINED")) if place]
-    folders = [*(bundled_folder(place, settings) for place in homes), Path(settings.name)]
-    folder = next((folder for folder in folders if folder.is_dir()), None)
-    if folder is None and Path(settings.name).is_absolute():
-        raise ModelError(f"the language model's folder {settings.name} is missing; put it back")
-    files = {name: folder / name if folder else _from_hub(settings, name) for name in FILES}
-    for name, path in files.items():
-        if not path.is_file():
-            raise ModelError(f"{path} is missing; a language model needs {', '.join(FILES)}")
-        if name in settings.sha256 and sha256_of(path) != settings.sha256[name]:
-            remedy = "put that one back" if folder else f"delete {path.resolve()} and try again"
-            raise ModelError(
-                f"{path} is not the file that this model was trained with (its SHA-256 differs); "
-                f"{remedy}"
-            )
-    return files
+def model_hashes(settings: LanguageModelSettings) -> dict[str, str]:
+    """The hashes of the language model's files, without that of the word vectors."""
+    return {name: sha256 for name, sha256 in settings.sha256.items() if name != VECTORS}
 
 
 def with_hashes(settings: LanguageModelSettings) -> LanguageModelSettings:
     """Record which files these settings mean today, so that a model always gets the same ones."""
-    if settings.sha256.keys() >= set(FILES):
-        return settings
-    if Path(settings.name).is_dir():
-        settings = replace(settings, name=str(Path(settings.name).resolve()))
-    hashes = {name: sha256_of(path) for name, path in find_files(settings).items()}
-    return replace(settings, sha256=hashes)
+    if settings.name and not _is_recorded(settings):
+        if (folder := Path(settings.name).expanduser()).is_dir():
+            settings = replace(settings, name=str(folder.resolve()))
+        hashes = {name: sha256_of(path) for name, path in find_model(settings).items()}
+        settings = replace(settings, sha256=settings.sha256 | hashes)
+    if settings.vectors and VECTORS not in settings.sha256:
+        hashes = {VECTORS: sha256_of(find_vectors(settings))}
+        place = Path(settings.vectors).expanduser().absolute()
+        settings = replace(settings, vectors=str(place), sha256=settings.sha256 | hashes)
+    return settings
 
 
-def _from_hub(settings: LanguageModelSettings, name: str) -> Path:
-    import huggingface_hub as hub
-    from huggingface_hub import constants
+def bundled_files(settings: LanguageModelSettings, home: Path) -> dict[Path, Path]:
+    """Each pretrained file of the model in `home`, by its place within a bundle."""
+    files = find_model(settings, home) if settings.name else {}
+    places = {_bundled_model(settings) / name: path for name, path in files.items()}
+    if settings.vectors:
+        places[_bundled_vectors(settings)] = find_vectors(settings, home)
+    return places
 
-    # Left alone, the client tells the hub which frameworks and tools this machine runs.
-    setting, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
-    try:
-        cached = hub.try_to_load_from_cache(settings.name, name, revision=settings.revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        # The download retries for half a minute, aloud. With no network, this fails at once.
-        url = hub.hf_hub_url(settings.name, name, revision=settings.revision)
-        hub.get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
-        if name == "model.safetensors":
-            logger.warning("Fetching %s from Hugging Face. This happens once.", settings.name)
-        return Path(hub.hf_hub_download(settings.name, name, revision=settings.revision))
-    except Exception as error:  # the hub's client raises those of whichever HTTP library it uses
+
+def find_model(settings: LanguageModelSettings, home: Path | None = None) -> dict[str, Path]:
+    """Return the language model's files by name, each checked against its recorded hash.
+
+    The network is the last resort, and is not touched when the files are on this machine.
+    """
+    places = [*_copies(_bundled_model(settings), home), Path(settings.name).expanduser()]
+    folder = next((place for place in places if place.is_dir()), None)
+    if folder is None and (places[-1].anchor or settings.name[0] == "." or places[-1].exists()):
+        remedy = "put it back" if settings.sha256 else "set language_model.name to a folder"
+        raise ModelError(f"the language model's folder {settings.name} is missing; {remedy}")
+    locate: Callable[[str], Path | None]
+    locate = partial(_in, folder) if folder else partial(fetch, settings.name, settings.revision)
+    source, files = str(folder or settings.name), {}
+    for name in model_hashes(settings) if _is_recorded(settings) else _names(locate, source):
+        if (path := locate(name)) is None:
+            raise ModelError(f"{source} has no {name}; {_NEEDS}")
+        remedy = "put that one back" if folder else f"delete {path.resolve()} and try again"
+        files[name] = _checked(path, settings.sha256.get(name), remedy)
+    return files
+
+
+def find_vectors(settings: LanguageModelSettings, home: Path | None = None) -> Path:
+    """Return the file of word vectors, or the zip that holds it, checked against its hash."""
+    named, sha256 = Path(settings.vectors).expanduser(), settings.sha256.get(VECTORS)
+    places = [*(_copies(_bundled_vectors(settings), home) if sha256 else ()), named]
+    if zipfile.is_zipfile(named.parent):
+        places.append(named.parent)
+    for path in filter(Path.is_file, places):
+        return _checked(path, sha256, "put that one back")
+    where = "set language_model.vectors to a file from https://nlp.stanford.edu/projects/glove/"
+    raise ModelError(
+        f"the file of word vectors {named} is missing; {'put it back' if sha256 else where}"
+    )
+
+
+def _is_recorded(settings: LanguageModelSettings) -> bool:
+    known = {CASING}.union(*_WHOLE)
+    return any(names <= model_hashes(settings).keys() <= known for names in _WHOLE)
+
+
+def _names(locate: Callable[[str], Path | None], source: str) -> list[str]:
+    """Work out which kind of model `source` is, before its weights are fetched."""
+    if (config := locate(CONFIG)) is None:
+        return list(_ELMO_PATTERNS) if locate(ELMO_OPTIONS) else [CONFIG]
+    read_architecture(config, source)
+    if locate(TOKENIZER) or not locate(VOCABULARY):
+        return [CONFIG, TOKENIZER, CHECKPOINT]
+    return [CONFIG, VOCABULARY, *([CASING] if locate(CASING) else []), CHECKPOINT]
+
+
+def _in(folder: Path, name: str) -> Path | None:
+    matches = folder.glob(_ELMO_PATTERNS.get(name, name))
+    found = sorted(path for path in matches if path.is_file() and path.name[0] != ".")
+    if len(found) > 1:
         raise ModelError(
-            f"cannot fetch {name} of {settings.name} from Hugging Face ({type(error).__name__}); "
-            "connect to the network once, or run `slqa download DIR` on a machine that is "
-            "connected, copy DIR here and set SLQA_PRETRAINED=DIR"
-        ) from error
-    finally:
-        constants.HF_HUB_DISABLE_TELEMETRY = setting
+            f"{folder} holds both {found[0].name} and {found[1].name}; give each its own folder"
+        )
+    return found[0] if found else None
+
+
+def _checked(path: Path, sha256: str | None, remedy: str) -> Path:
+    if sha256 and sha256_of(path) != sha256:
+        raise ModelError(
+            f"{path} is not the file that this model was trained with (its SHA-256 differs); "
+            f"{remedy}"
+        )
+    return path
+
+
+def _copies(place: Path, home: Path | None) -> Iterator[Path]:
+    """Where a model folder, and the folder of `slqa download`, would keep a copy."""
+    return (Path(root, place) for root in (home, os.environ.get("SLQA_PRETRAINED")) if root)
+
+
+def _bundled_model(settings: LanguageModelSettings) -> Path:
+    # The name may be a path from another system.
+    return Path("pretrained", "--".join(re.findall(r"[^/\\]+", settings.name)[-2:]))
+
+
+def _bundled_vectors(settings: LanguageModelSettings) -> Path:
+    return Path("pretrained", f"vectors-{settings.sha256[VECTORS][:16]}")
