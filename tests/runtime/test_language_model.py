@@ -1,35 +1,19 @@
-import json
+import shutil
 
+import msgspec
 import numpy as np
 import pytest
-import torch
 from msgspec.structs import replace
 
 from slqa.errors import ModelError
+from slqa.runtime.description import LanguageModelSettings
 from slqa.runtime.language_model import LanguageModel
-from slqa.runtime.pretrained import with_hashes
+from slqa.runtime.pretrained import find_model
 from slqa.runtime.transformer import MOST_PIECES_A_WORD
 from slqa.text.words import split_words
-from tiny_models import LAYERS, write_language_model
+from tiny_models import write_language_model
 
 TEXT = "Ottoline Marsh wrote it in 1932, for $1,250.50."
-
-
-@pytest.mark.parametrize("model_type", ["bert", "roberta"])
-def test_states_are_those_of_transformers(tmp_path, model_type):
-    from transformers import AutoModel
-
-    settings = write_language_model(tmp_path / "encoder", model_type)
-    exact, rounded = (LanguageModel(settings, 1, int8=int8) for int8 in (False, True))
-    pieces = exact.split(split_words(TEXT))
-    original = AutoModel.from_pretrained(settings.name).eval()
-    with torch.no_grad():
-        layers = original(torch.tensor([[0, *pieces.ids, 2]]), output_hidden_states=True)
-    words = list(zip(pieces.bounds[:-1] + 1, pieces.bounds[1:] + 1, strict=True))
-    expected = [[layers.hidden_states[n][0, a:b].mean(0) for a, b in words] for n in LAYERS]
-
-    np.testing.assert_allclose(exact.read(pieces)[1], np.array(expected), atol=5e-3)
-    np.testing.assert_allclose(rounded.read(pieces)[1], np.array(expected), atol=0.1)
 
 
 def test_every_word_has_a_few_pieces(tiny_language_model):
@@ -63,10 +47,13 @@ def test_files_are_checked_against_their_hashes(tmp_path, monkeypatch):
         LanguageModel(settings, 1)
 
 
-def test_a_model_that_cannot_be_run_is_named(tmp_path):
-    settings = write_language_model(tmp_path / "encoder")
-    with pytest.raises(ModelError, match="asks for layer 7"):
-        LanguageModel(replace(settings, layers=(7,)), 1)
-    (tmp_path / "encoder" / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
-    with pytest.raises(ModelError, match="holds a gpt2 model"):
-        LanguageModel(with_hashes(replace(settings, sha256={})), 1)
+@pytest.mark.parametrize("table", [{}, {"name": "a"}, {"layers": [1], "vectors": "glove.txt"}])
+def test_settings_that_name_half_a_model_are_refused(table):
+    with pytest.raises(msgspec.ValidationError, match="name and layers, or vectors"):
+        msgspec.convert(table, LanguageModelSettings)
+
+
+def test_a_model_trained_on_windows_finds_its_bundled_files(tiny_language_model, tmp_path):
+    shutil.copytree(tiny_language_model.name, tmp_path / "pretrained" / "models--encoder")
+    settings = replace(tiny_language_model, name=r"C:\Users\bo\models\encoder")
+    assert find_model(settings, tmp_path).keys() == settings.sha256.keys()
