@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from slqa.training.batches import NO_ANSWER
-from slqa.training.losses import span_loss
+from slqa.training.losses import mention_loss, span_loss
 from slqa.training.recipe import TrainingSettings
 
 
@@ -30,6 +30,22 @@ def test_one_softmax_covers_a_questions_passages_and_no_answer(plain, focal, gam
     settings = TrainingSettings(cross_entropy_weight=plain, focal_weight=focal, focal_gamma=gamma)
     losses = span_loss(logits, torch.tensor(owners), torch.tensor(spans), settings)
     assert losses.tolist() == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_chances_of_every_mention_add_up():
+    logits = torch.randn(2, 2, 6, generator=torch.Generator().manual_seed(0), requires_grad=True)
+    spans = [[(0, 1), (4, 4)], []]
+    mentions, expected = torch.zeros(2, 2, 6, dtype=torch.bool), [0, 0]
+    for question, side in [(0, 0), (0, 1), (1, 0), (1, 1)]:
+        weights = [math.exp(logit) for logit in logits[question, side].tolist()]
+        words = [span[side] for span in spans[question]]
+        mentions[question, side, words] = True
+        right = sum(weights[word] for word in words) if words else 1
+        expected[question] -= math.log(right / (1 + sum(weights)))
+    losses = mention_loss(logits, mentions, TrainingSettings())
+    assert losses.tolist() == pytest.approx(expected, abs=1e-5)
+    losses.sum().backward()
+    assert (logits.grad < 0).equal(mentions)
 
 
 def test_a_certain_answer_has_a_finite_focal_gradient():

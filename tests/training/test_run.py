@@ -16,7 +16,7 @@ from slqa import Reader
 from slqa.datasets.files import read_examples
 from slqa.runtime.description import Calibration, ReadingSettings
 from slqa.runtime.language_model import LanguageModel
-from slqa.training import loop
+from slqa.training import courses, loop
 from slqa.training.corpus import build_corpus, hold_out
 from slqa.training.negatives import NegativeSearch
 from slqa.training.reading_task import ReadingTask
@@ -82,7 +82,7 @@ def test_a_variant_of_the_network_trains_and_answers(slqa, recipe, tmp_path, var
 
 def test_a_run_that_is_killed_resumes_to_the_same_weights(slqa, recipe, tmp_path, monkeypatch):
     command = "train", recipe, *EVERY_LOSS, "--out"
-    assert slqa(*command, tmp_path / "whole").code == 0
+    whole = slqa(*command, tmp_path / "whole")
     loss = ReadingTask.loss
 
     def die_at_step_five(task, step, processes):
@@ -96,6 +96,10 @@ def test_a_run_that_is_killed_resumes_to_the_same_weights(slqa, recipe, tmp_path
     assert "Resuming after step 4" in slqa(*command, tmp_path / "cut").err
     for name in ("weights.safetensors", "model.json"):
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+    monkeypatch.delattr(courses, "build_corpus")  # a finished run prepares no training row
+    again = slqa(*command, tmp_path / "cut")
+    assert "already done" in again.err and again.out.splitlines()[0] == whole.out.splitlines()[0]
 
     other = slqa(*command, tmp_path / "cut", "--set", "training.seed=1")
     assert other.code == 2 and "a different training.seed" in other.err

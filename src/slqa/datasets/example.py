@@ -14,3 +14,5 @@ class Example:
     spans: tuple[tuple[int, int], ...]
     #: The same for rows of one article or file, so that they can be held out together.
     document: str
+    #: TriviaQA's kind of label: the references are aliases, and the spans are all their mentions.
+    distant: bool = False

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from slqa.datasets.evidence import Evidence
 from slqa.datasets.example import Example
 from slqa.datasets.ids import UniqueIds
 from slqa.datasets.json_rows import read_json
@@ -16,6 +17,7 @@ from slqa.datasets.labels import is_exact, locate
 from slqa.datasets.opening import open_text
 from slqa.datasets.row import Row
 from slqa.datasets.tables import read_table
+from slqa.datasets.triviaqa import is_triviaqa, read_questions
 from slqa.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -24,12 +26,18 @@ _JSON = re.compile(r"[\s\ufeff]*(?:\{|\[\s*[\[\]{\"])")  # not a title such as "
 
 
 def read_examples(path: str | os.PathLike[str]) -> list[Example]:
-    """Every question of a SQuAD, JSON, JSON Lines, CSV, TSV or Label Studio file, in order."""
+    """Every question of a SQuAD, TriviaQA, JSON, JSON Lines, CSV, TSV or Label Studio file."""
     return list(iter_examples(path))
 
 
 def iter_examples(path: str | os.PathLike[str], *, warn: bool = True) -> Iterator[Example]:
     """`read_examples`, holding one row or article at a time. Warnings come after the last row."""
+    if is_triviaqa(Path(path)):
+        questions, evidence = read_questions(Path(path)), Evidence(Path(path))
+        if warn:
+            evidence.check(questions)
+        yield from map(evidence.example, questions)
+        return
     faults = _Faults()
     with closing(UniqueIds()) as ids:
         for row in _rows(Path(path)):

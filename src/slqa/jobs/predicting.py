@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from slqa.datasets.evidence import Evidence
 from slqa.datasets.example import Example
 from slqa.datasets.files import iter_examples
 from slqa.datasets.predictions import write_predictions
+from slqa.datasets.triviaqa import is_triviaqa, read_questions
 from slqa.errors import InputError
 from slqa.jobs.running import check_output, finished
 from slqa.progress import track
@@ -44,6 +46,10 @@ class Survey:
 
     @classmethod
     def of(cls, data: Path) -> "Survey":
+        if is_triviaqa(data):  # whose evidence is too long to read twice
+            asked = read_questions(data)
+            Evidence(data).check(asked)
+            return cls(len(asked), sum(question.answers is not None for question in asked), 0)
         questions = labelled = unanswerable = 0
         for example in track(iter_examples(data), "Checking"):
             questions += 1

@@ -25,7 +25,7 @@ def f1(prediction: str, references: Sequence[str]) -> float:
     predicted = Counter(answer_tokens(prediction))
     if not references:
         return float(not predicted)
-    return max(_f1(predicted, Counter(answer_tokens(reference))) for reference in references)
+    return max(token_f1(predicted, Counter(answer_tokens(answer))) for answer in references)
 
 
 def squad_scores(results: Iterable[tuple[str | None, Sequence[str]]]) -> dict[str, float]:
@@ -77,6 +77,6 @@ class _Sums:
         }
 
 
-def _f1(predicted: Counter[str], expected: Counter[str]) -> float:
+def token_f1(predicted: Counter[str], expected: Counter[str]) -> float:
     shared = (predicted & expected).total()
     return 2 * shared / (predicted.total() + expected.total()) if shared else 0.0

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from slqa.arrays import Floats
 from slqa.reading.features import manual_features
 from slqa.runtime.language_model import LanguageModel, Pieces
 from slqa.training.corpus import Corpus
@@ -81,11 +82,15 @@ class Collator:
         )
 
     def _pad(self, texts: list[Pieces], states: list[States]) -> Texts:
-        vectors = [torch.from_numpy(self._model.word_vectors(text)) for text in texts]
-        by_word = [torch.from_numpy(text.copy()).transpose(0, 1) for text in states]
-        lengths = torch.tensor([len(text) for text in vectors])
-        return Texts(
-            pad_sequence(vectors, batch_first=True),
-            pad_sequence(by_word, batch_first=True).transpose(1, 2).float(),
-            torch.arange(int(lengths.max())) < lengths[:, None],
-        )
+        return pad_texts(list(zip(map(self._model.word_vectors, texts), states, strict=True)))
+
+
+def pad_texts(texts: Sequence[tuple[Floats, States | Floats]]) -> Texts:
+    """From each text's word vectors (words, width) and states (layers, words, width)."""
+    by_word = [torch.from_numpy(states.copy()).transpose(0, 1) for _, states in texts]
+    lengths = torch.tensor([len(vectors) for vectors, _ in texts])
+    return Texts(
+        pad_sequence([torch.from_numpy(vectors) for vectors, _ in texts], batch_first=True),
+        pad_sequence(by_word, batch_first=True).transpose(1, 2).float(),
+        torch.arange(int(lengths.max())) < lengths[:, None],
+    )

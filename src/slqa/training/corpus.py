@@ -1,7 +1,7 @@
 """Labelled examples as a network trains on them: windows, and questions that point into them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +15,7 @@ from slqa.runtime.cache import digest
 from slqa.runtime.description import ReadingSettings
 from slqa.runtime.language_model import LanguageModel, Pieces
 from slqa.text.windows import Window
+from slqa.text.words import Words
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class TrainingQuestion:
     window: int
     span: tuple[int, int] | None  # first and last word in the window; None for no answer
     answers: tuple[str, ...]
+    distant: bool  # as in `Example`
 
 
 @dataclass(slots=True)
@@ -57,14 +59,19 @@ def hold_out(examples: Sequence[Example], share: float) -> tuple[list[Example], 
     keys = [example.document for example in examples]
     if len(set(keys)) < 2:
         keys = [example.context for example in examples]
-    documents = sorted(set(keys), key=draw)
-    if len(documents) < 2:
-        raise InputError("training needs at least two different contexts, so one can be held out")
-    held = set(documents[: min(max(round(share * len(documents)), 1), len(documents) - 1)])
+    held = held_out_keys(keys, share)
     return (
         [example for example, key in zip(examples, keys, strict=True) if key not in held],
         [example for example, key in zip(examples, keys, strict=True) if key in held],
     )
+
+
+def held_out_keys(keys: Iterable[str], share: float) -> set[str]:
+    """About `share` of the distinct keys: at least one, and never all."""
+    documents = sorted(set(keys), key=draw)
+    if len(documents) < 2:
+        raise InputError("training needs at least two different contexts, so one can be held out")
+    return set(documents[: min(max(round(share * len(documents)), 1), len(documents) - 1)])
 
 
 def sample(examples: Sequence[Example], most: int | None) -> list[Example]:
@@ -98,15 +105,12 @@ def build_corpus(
             except InputError as error:
                 unusable.append(f"question {row.id}: {error}")
                 continue
-            window, answers = len(corpus.windows) + number, row.answers or ()
+            labels = len(corpus.windows) + number, span, row.answers or (), row.distant
             corpus.questions.append(
-                TrainingQuestion(wording, question.pieces, question.traits, window, span, answers)
+                TrainingQuestion(wording, question.pieces, question.traits, *labels)
             )
         corpus.windows += [_cut(context, text, window) for window in windows]
-    if unusable and not corpus.questions:
-        raise InputError(f"no row can be used for training; {unusable[0]}")
-    if unusable:
-        logger.warning("Left out %d rows that cannot be used; %s", len(unusable), unusable[0])
+    report_unusable(unusable, len(corpus.questions))
     lengths = [q.span[1] - q.span[0] + 1 for q in corpus.questions if q.span]
     too_long = sum(length > reading.max_answer_words for length in lengths)
     if too_long > len(lengths) / 10:
@@ -117,18 +121,30 @@ def build_corpus(
     return corpus
 
 
+def report_unusable(reasons: Sequence[str], usable: int) -> None:
+    if reasons and not usable:
+        raise InputError(f"no row can be used for training; {reasons[0]}")
+    if reasons:
+        logger.warning("Left out %d rows that cannot be used; %s", len(reasons), reasons[0])
+
+
+def words_of_span(words: Words, start: int, end: int) -> tuple[int, int]:
+    """The first and last word that the characters `start:end` touch."""
+    return int(words.ends.searchsorted(start, "right")), int(words.starts.searchsorted(end)) - 1
+
+
 def _place(
     row: Example, question: PreparedText, text: PreparedText, windows: list[Window]
 ) -> tuple[int, tuple[int, int] | None]:
     """Choose the window that a question is trained on, and find its answer's words there."""
     if not windows:
         raise InputError("its context is empty")
-    if not row.answers:  # the window most like the question is the most instructive
+    if not row.answers or (row.distant and not row.spans):
+        # The window most like the question is the most instructive.
         traits = (text.traits[window.start : window.end] for window in windows)
         return int(np.argmax([manual_features(question.traits, t)[0, -1] for t in traits])), None
     for start, end in row.spans:
-        first = int(text.words.ends.searchsorted(start, "right"))
-        last = int(text.words.starts.searchsorted(end)) - 1
+        first, last = words_of_span(text.words, start, end)
         holding = [n for n, w in enumerate(windows) if w.start <= first <= last < w.end]
         if holding:
             number = max(

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
 
 from slqa.networks.slqa import SLQA
+from slqa.training.processes import Processes
 
 _SATURATED = 0.99
 
@@ -42,3 +44,9 @@ def watching(network: SLQA) -> Iterator[dict[str, list[float]]]:
             if name in watchers:
                 hooks.enter_context(module.register_forward_hook(watchers[name]))
         yield readings
+
+
+def mean_readings(readings: dict[str, list[float]], processes: Processes) -> dict[str, float]:
+    """Over every process. The leader always has a batch, so it has each kind of reading."""
+    shares = processes.gather(dict(readings))
+    return {name: fmean(v for s in shares for v in s.get(name, [])) for name in shares[0]}

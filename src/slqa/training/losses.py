@@ -1,8 +1,9 @@
-"""The reader's loss."""
+"""The reader's losses."""
 
 import torch
 from torch import Tensor
 
+from slqa.networks.masking import block
 from slqa.training.batches import NO_ANSWER
 from slqa.training.recipe import TrainingSettings
 
@@ -26,6 +27,17 @@ def span_loss(
     right = right.masked_fill(spans == NO_ANSWER, 0)
     shared = torch.logaddexp(masses[:count], negative_or_null) - right
     return (_weigh(shared, settings) + settings.null_weight * negative_or_null).sum(dim=1)
+
+
+def mention_loss(logits: Tensor, mentions: Tensor, settings: TrainingSettings) -> Tensor:
+    """Equation 22 for distant labels: the chances of all mentions add up (Clark and Gardner, 2018).
+
+    `logits` is (questions, 2, words), over all of a question's paragraphs, and `mentions` marks
+    their first and last words. Where there is none, "no answer" is right.
+    """
+    right = block(logits, mentions).logsumexp(dim=-1).masked_fill(~mentions.any(dim=-1), 0)
+    everything = torch.nn.functional.softplus(logits.logsumexp(dim=-1))
+    return _weigh(everything - right, settings).sum(dim=1)
 
 
 def _weigh(surprise: Tensor, settings: TrainingSettings) -> Tensor:

@@ -1,7 +1,6 @@
 """What the training loop needs to know about reading comprehension."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 import numpy as np
 import torch
@@ -11,14 +10,12 @@ from slqa.metrics.squad import exact_match, f1
 from slqa.networks.slqa import SLQA
 from slqa.reading.decoding import best_spans, span_limits
 from slqa.training.batches import Batch, Collator
-from slqa.training.health import watching
+from slqa.training.health import mean_readings, watching
 from slqa.training.losses import span_loss
 from slqa.training.processes import Processes
 from slqa.training.recipe import Recipe
-from slqa.training.reinforce import reinforce_loss
+from slqa.training.reinforce import reinforce_loss, seeded_draws
 from slqa.training.sampling import Lesson, Sampler, whole_passages
-
-_SAMPLED_SPANS = 8  # for each question, under REINFORCE
 
 
 def run_batch(network: SLQA, batch: Batch) -> Tensor:
@@ -58,8 +55,7 @@ class ReadingTask:
             answer = window.quote(passage.start + span[0], passage.start + span[1]) if span else ""
             return f1(answer, corpus.questions[lessons[row].question].answers)
 
-        randoms = (np.random.default_rng([seed, 2, step, lesson.question]) for lesson in lessons)
-        draws = np.array([random.random(_SAMPLED_SPANS) for random in randoms])
+        draws = seeded_draws(seed, step, (lesson.question for lesson in lessons))
         longest = self._recipe.reading.max_answer_words
         return reinforce_loss(logits, draws, reward, longest, self._may_abstain)
 
@@ -81,5 +77,4 @@ class ReadingTask:
                     answer = "" if may_abstain and span.logit < 0 else answer
                     readings["exact_match"].append(100 * exact_match(answer, question.answers))
                     readings["f1"].append(100 * f1(answer, question.answers))
-        shares = processes.gather(dict(readings))
-        return {name: fmean(v for s in shares for v in s.get(name, [])) for name in shares[0]}
+        return mean_readings(readings, processes)

@@ -1,6 +1,6 @@
 """REINFORCE over answer spans, with the greedy span as its baseline (SLQA, section 4.2)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import torch
@@ -10,6 +10,14 @@ from torch.nn.functional import pad
 
 #: What a question, by its row, earns for a span's first and last word, or for None: no answer.
 Reward = Callable[[int, tuple[int, int] | None], float]
+
+_SAMPLES = 8  # spans for each question
+
+
+def seeded_draws(seed: int, step: int, questions: Iterable[int]) -> NDArray[np.float64]:
+    """The same for a question in whichever process it falls, and after a resumption."""
+    randoms = (np.random.default_rng([seed, 2, step, question]) for question in questions)
+    return np.array([random.random(_SAMPLES) for random in randoms])
 
 
 def reinforce_loss(

@@ -1,7 +1,9 @@
 """Carry a recipe from a data file to a model folder."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +15,23 @@ from msgspec.structs import replace
 from slqa.arrays import Floats
 from slqa.datasets.example import Example
 from slqa.datasets.files import read_examples
-from slqa.errors import InputError
+from slqa.errors import InputError, ModelError
 from slqa.networks.slqa import SLQA
 from slqa.reading.engine import Engine
-from slqa.runtime.cache import digest
 from slqa.runtime.description import Calibration, ReaderDescription
 from slqa.runtime.folder import WEIGHTS, ModelFolder, open_folder, write_description, write_weights
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Network
 from slqa.runtime.pretrained import with_hashes
 from slqa.runtime.session import usable_cores
-from slqa.training.batches import Collator
-from slqa.training.checkpoint import read_state
-from slqa.training.corpus import Corpus, build_corpus, draw, hold_out, sample
+from slqa.training.checkpoint import RunState, read_state
+from slqa.training.corpus import Corpus, build_corpus, draw, hold_out
+from slqa.training.courses import read_course
 from slqa.training.loop import CHECKPOINT, fit
 from slqa.training.processes import Processes
-from slqa.training.reading_task import ReadingTask
 from slqa.training.recipe import Recipe
+from slqa.training.states import States
 from slqa.training.trials import calibrate, mean_f1, run_trials
-from slqa.training.variation import vary
 
 logger = logging.getLogger(__name__)
 
@@ -50,31 +50,28 @@ class Outcome:
 
 def train(recipe: Recipe, out: Path, processes: Processes) -> Outcome | None:
     """Train, or resume, the run in `out`, and leave a model folder there. The leader reports."""
-    examples, other_text = _read_data(recipe), _read_other_text(recipe)
-    training, held_out = hold_out(examples, recipe.data.held_out)
-    training = sample(training, recipe.data.most_questions)
+    course, other_text = read_course(recipe), _read_other_text(recipe)
     recipe = replace(recipe, language_model=with_hashes(recipe.language_model))
     start = open_folder(recipe.start_from) if recipe.start_from else None
     if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
         raise InputError(f"{out} holds a model, which training would replace; choose another --out")
-    state = read_state(out / CHECKPOINT, _identity(recipe, examples))
+    state = read_state(out / CHECKPOINT, _identity(recipe, course.key))
     out.mkdir(parents=True, exist_ok=True)
-    logger.info("Training on %d questions, with %d held out.", len(training), len(held_out))
+    counts = len(course.training), len(course.held_out)
+    logger.info("Training on %d questions, with %d held out.", *counts)
+    weights = _finished_weights(out, state, recipe)
 
     with processes.leader_first():
         # Texts are read side by side, one a core, which is quicker than sharing cores within one.
         language_model = LanguageModel(recipe.language_model, 1, start.path if start else None)
-        validation = sample(held_out, recipe.data.validation_questions)
-        valid = build_corpus(validation, language_model, recipe.reading)
-        training = vary(training, recipe.data.titled_passages, recipe.data.distracted_passages)
-        corpus = build_corpus(
-            training, language_model, recipe.reading, recipe.data.casual_questions
-        )
-        task = _make_task(recipe, corpus, valid, language_model, start)
-    fit(task, recipe.training, state, out, processes)
+        valid = build_corpus(course.validation(), language_model, recipe.reading)
+        network = partial(_make_network, recipe, language_model, start)
+        task = None if weights else course.task(language_model, valid, network)
+    if task:
+        fit(task, recipe.training, state, out, processes)
+        weights = {name: tensor.numpy() for name, tensor in task.network.state_dict().items()}
     if not processes.leads:
         return None
-    weights = {name: tensor.numpy() for name, tensor in task.network.state_dict().items()}
     return _finish(recipe, weights, out, valid, other_text, language_model, start)
 
 
@@ -114,16 +111,16 @@ def _finish(
     return Outcome(len(valid.questions), after, before)
 
 
-def _read_data(recipe: Recipe) -> list[Example]:
-    path = Path(recipe.data.train).expanduser()
-    if not path.is_file():
-        problem = f"{path} is missing" if recipe.data.train else "the recipe names no training data"
-        source = f" ({recipe.data.source})" if recipe.data.source else ""
-        raise InputError(f"{problem}; give a file with --set data.train=FILE{source}")
-    examples = [example for example in read_examples(path) if example.answers is not None]
-    if not any(example.spans for example in examples):
-        raise InputError(f"{path} has no row whose answer is in its context")
-    return examples
+def _finished_weights(out: Path, state: RunState, recipe: Recipe) -> dict[str, Floats]:
+    """What an earlier run left, if it got to its end: the training rows then need no preparing."""
+    if len(state.history) < recipe.training.validations:  # the last follows the last step
+        return {}
+    try:
+        weights = open_folder(out).weights()
+    except ModelError:
+        return {}
+    logger.info("All %d steps are already done.", state.step)
+    return weights
 
 
 def _read_other_text(recipe: Recipe) -> list[Example]:
@@ -138,31 +135,27 @@ def _read_other_text(recipe: Recipe) -> list[Example]:
     return sorted(chosen, key=lambda e: draw(e.question, e.context))[:_OTHER_TEXT_QUESTIONS]
 
 
-def _identity(recipe: Recipe, examples: list[Example]) -> dict[str, Any]:
+def _identity(recipe: Recipe, data_key: str) -> dict[str, Any]:
     """Every setting by its dotted name. The data counts by its content, so that it can move."""
     identity = {"start_from": recipe.start_from}
     for section, settings in msgspec.to_builtins(recipe).items():
         if isinstance(settings, dict):
             identity |= {f"{section}.{key}": value for key, value in settings.items()}
-    contexts = dict.fromkeys(example.context for example in examples)
-    identity["data.train"] = digest(*contexts, *(f"{e.question} {e.spans}" for e in examples))
+    identity["data.train"] = data_key
     del identity["data.calibration"], identity["data.source"]  # neither bears on a checkpoint
     return identity
 
 
-def _make_task(
+def _make_network(
     recipe: Recipe,
-    training: Corpus,
-    validation: Corpus,
     language_model: LanguageModel,
     start: ModelFolder | None,
-) -> ReadingTask:
-    train, valid = (Collator(c, language_model, usable_cores()) for c in (training, validation))
+    states: Iterable[States | Floats],
+) -> SLQA:
     torch.manual_seed(recipe.training.seed)
     network = SLQA(recipe.network, language_model.shape, recipe.training.dropout)
     if start:
         network.load_state_dict({name: torch.tensor(w) for name, w in start.weights().items()})
     elif recipe.network.language_model:
-        spaced_out = train.window_states[:: len(train.window_states) // 200 + 1]
-        network.mix.standardise_to(torch.from_numpy(np.concatenate(spaced_out, axis=1)).float())
-    return ReadingTask(network, recipe, train, valid)
+        network.mix.standardise_to(torch.from_numpy(np.concatenate(list(states), axis=1)).float())
+    return network

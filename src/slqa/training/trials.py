@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from slqa.metrics.squad import f1
+from slqa.metrics import squad, triviaqa
 from slqa.progress import track
 from slqa.reading.calibration import RIGHT_F1, answerable_terms, chance, right_terms
 from slqa.reading.candidates import Candidate, find_candidates
@@ -32,6 +32,15 @@ class Trial:
     answer: str
     references: tuple[str, ...]
     own_context: bool  # whether the question met its own context, and that alone
+    distant: bool = False  # whether the references are TriviaQA's aliases
+
+    def f1(self, answer: str) -> float:
+        return (triviaqa.f1 if self.distant else squad.f1)(answer, self.references)
+
+    def is_right(self) -> bool:
+        """Against one person's reference. Aliases are all one answer."""
+        score = self.f1(self.answer) if self.distant else squad.f1(self.answer, self.references[:1])
+        return score >= RIGHT_F1
 
 
 def run_trials(engine: Engine, corpus: Corpus, distractors: bool = True) -> list[Trial]:
@@ -63,7 +72,8 @@ def run_trials(engine: Engine, corpus: Corpus, distractors: bool = True) -> list
             best = next(find_candidates(readings, engine.settings.max_answer_words))
             reading, first, last = best.places[0]
             answer = readings[reading].layout.quote(first, last)
-            trials.append(Trial(best, answer, row.answers if own in texts else (), texts == [own]))
+            references = row.answers if own in texts else ()
+            trials.append(Trial(best, answer, references, texts == [own], row.distant))
         return trials
 
     count = len(corpus.questions)
@@ -79,7 +89,7 @@ def calibrate(trials: Sequence[Trial], prior: Calibration) -> Calibration:
     held = [bool(trial.references) for trial in trials]
     strength, bias = fit_logistic(terms, held, prior.answerable, _PRIOR_ROWS)
     answered = [trial for trial in trials if trial.references]
-    right = [f1(trial.answer, trial.references[:1]) >= RIGHT_F1 for trial in answered]
+    right = [trial.is_right() for trial in answered]
     evidence = [right_terms(trial.candidate) for trial in answered]
     first, second, third = fit_logistic(evidence, right, prior.right, _PRIOR_ROWS)
     return Calibration(answerable=(strength, bias), right=(first, second, third))
@@ -90,4 +100,4 @@ def mean_f1(trials: Sequence[Trial], calibration: Calibration, min_score: float)
     own = [trial for trial in trials if trial.own_context]
     floor = 0 if all(trial.references for trial in own) else min_score
     answers = (t.answer if chance(t.candidate, calibration) >= floor else "" for t in own)
-    return 100 * fmean(f1(answer, t.references) for answer, t in zip(answers, own, strict=True))
+    return 100 * fmean(t.f1(answer) for answer, t in zip(answers, own, strict=True))
