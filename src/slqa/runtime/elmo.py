@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slqa.arrays import Floats, Ints
 from slqa.runtime.cache import digest
@@ -89,7 +90,7 @@ class Elmo:
         states = [np.hstack([forward[n][places], backward[n][places]]) for n in self._layers]
         return vectors, np.stack(states)
 
-    def _embed(self, spelt: Ints) -> Floats:
+    def _embed(self, spelt: NDArray[np.integer]) -> Floats:
         """From characters (words, most bytes), padded with zeros, to the word layer."""
         ids = np.full((len(spelt), self._most_bytes + 2), _PADDING)
         ids[:, 0] = _WORD_START

@@ -1,6 +1,7 @@
 """Fetch a file from Hugging Face, or from its cache on this machine."""
 
 import logging
+from http import HTTPStatus
 from pathlib import Path
 
 from slqa.errors import ModelError
@@ -30,9 +31,13 @@ def fetch(repository: str, revision: str, name: str) -> Path | None:
             f"{repository} is neither a folder nor a model that Hugging Face lets you fetch; "
             "check language_model.name"
         ) from error
+    except errors.RevisionNotFoundError as error:
+        raise ModelError(
+            f"{repository} has no revision {revision}; check language_model.revision"
+        ) from error
     except Exception as error:  # the hub's client raises those of whichever HTTP library it uses
-        unreachable = isinstance(error, errors.LocalEntryNotFoundError)
-        if isinstance(error, errors.EntryNotFoundError) and not unreachable:
+        # A mirror may leave out the header from which the client tells a missing file.
+        if getattr(getattr(error, "response", None), "status_code", None) == HTTPStatus.NOT_FOUND:
             return None
         raise ModelError(
             f"cannot fetch {name} of {repository} from Hugging Face ({type(error).__name__}); "

@@ -37,7 +37,7 @@ class Transformer:
             convert(find_model(settings, home), settings.layers, int8, folder)
 
         limits = graph_cache().load(self.key, build, lambda folder: self._open(folder, threads))
-        width = self._embeddings.shape[1]
+        width: int = self._embeddings.shape[1]
         self.shape = InputShape(width, len(settings.layers), limits.get("state_width", width))
         self.most_pieces = limits["positions"] - 2
         self._word_ids = lru_cache(maxsize=1 << 16)(self._tokenize)

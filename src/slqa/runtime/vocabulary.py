@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tokenizers import Tokenizer
-from tokenizers.implementations import BertWordPieceTokenizer
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
 from slqa.errors import ModelError
 from slqa.runtime.pretrained import CASING, TOKENIZER, VOCABULARY
