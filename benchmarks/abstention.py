@@ -19,7 +19,7 @@ def ask(index: Index, examples: list) -> list[tuple[float, bool]]:
 def main() -> None:
     options = parser(__doc__, questions=500).parse_args()
     reader = Reader.load(options.model, options.threads)
-    threshold = reader.description.reading.min_score
+    threshold = reader.engine.settings.min_score
     indexed, left_out = halves(read_examples(options.data))
     every_fifth = set(list(dict.fromkeys(example.context for example in indexed))[::5])
     rest = [example for example in indexed if example.context not in every_fifth]

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from peers import DistilBert
-from sampling import parser, sample, save_articles, scores, text_of
+from sampling import parser, sample, save_articles, scores, text_of, timed
 from slqa import Index, Reader
 from slqa.datasets.files import read_examples
 from slqa.index.answering import DEPTH
@@ -19,13 +19,6 @@ from slqa.index.search import search
 from slqa.index.store import Store
 
 ROUND = 10
-
-
-def timed(times: list[float], work, *arguments, **options):
-    began = time.perf_counter()
-    result = work(*arguments, **options)
-    times.append(1000 * (time.perf_counter() - began))
-    return result
 
 
 def main() -> None:
@@ -37,6 +30,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         paths = {}
         for layout, named in (("a file an article", True), ("a numbered file a paragraph", False)):
+            if not named and not options.questions:
+                continue
             paths[layout] = Path(scratch, f"{layout}.slqa")
             with Index.open(paths[layout], reader) as index:
                 index.add(save_articles(examples, Path(scratch, layout), named))
@@ -59,7 +54,7 @@ def measure(paths: dict[str, Path], reader: Reader, chosen: list) -> None:
 
 def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
     peer = DistilBert("onnx int8", threads)
-    ours, theirs, our_times, their_times, one_paragraph = [], [], [], [], []
+    ours, theirs, one_paragraph = [], [], []
 
     def read_retrieved(store: Store, question: str) -> str:
         found = search(store, question, DEPTH, fill=True)
@@ -71,21 +66,22 @@ def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
         some = chosen[first : first + ROUND]
         time.sleep(0.1)  # until the peer's idle threads stop spinning
         with Index.open(path, reader) as index:
-            ours += [text_of(timed(our_times, index.ask, e.question, min_score=0)) for e in some]
+            asked = (timed(index.ask, e.question, min_score=0) for e in some)
+            ours += [(text_of(answers), ms) for answers, ms in asked]
         with Store.open(path) as store:
-            theirs += [timed(their_times, read_retrieved, store, e.question) for e in some]
-        for example in some:
-            timed(one_paragraph, peer.answer, example.question, example.context)
+            theirs += [timed(read_retrieved, store, e.question) for e in some]
+        one_paragraph += [timed(peer.answer, e.question, e.context) for e in some]
 
     print(f"{len(chosen)} questions, {threads} threads\n")
     print("| Work | F1 | Median ms | Mean ms |\n|---|--:|--:|--:|")
-    for label, answers, times in (
-        ("slqa over the index, encodings kept", ours, our_times),
-        ("DistilBERT int8 over the same passages", theirs, their_times),
-        ("DistilBERT int8 on one paragraph", None, one_paragraph),
+    for label, results in (
+        ("slqa over the index, encodings kept", ours),
+        ("DistilBERT int8 over the same passages", theirs),
+        ("DistilBERT int8 on the right paragraph alone", [(a, ms) for (a, _), ms in one_paragraph]),
     ):
-        f1 = f"{scores(answers, chosen)[1]:.1f}" if answers else ""
-        print(f"| {label} | {f1} | {median(times):.1f} | {fmean(times):.1f} |")
+        answers, times = zip(*results, strict=True)
+        f1 = scores(answers, chosen)[1]
+        print(f"| {label} | {f1:.1f} | {median(times):.1f} | {fmean(times):.1f} |")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import torch
 from transformers import AutoModel
 
@@ -10,7 +9,8 @@ from sampling import parser, sample, scores, text_of
 from slqa import Reader
 from slqa.datasets.files import read_examples
 from slqa.networks.slqa import SLQA, Encoded
-from slqa.runtime.folder import open_one
+from slqa.reading.engine import Member
+from slqa.reading.members import open_members
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Encoding
 
@@ -25,7 +25,9 @@ class TorchLanguageModel(LanguageModel):
 
     @torch.no_grad()
     def read(self, pieces):
-        ids = torch.from_numpy(np.concatenate([self._opening, pieces.ids, self._closing]))
+        ids = torch.tensor(
+            [self._model.config.bos_token_id, *pieces.ids, self._model.config.eos_token_id]
+        )
         layers = self._model(ids[None], output_hidden_states=True).hidden_states
         states = torch.cat([layers[number] for number in self._layers])[:, 1:-1]
         vectors = self._model.get_input_embeddings()(ids[1:-1])
@@ -66,11 +68,10 @@ def main() -> None:
 
     torch.set_num_threads(1)  # the reader spreads passages over the cores itself
     runtime, pytorch = (Reader.load(options.model, options.threads) for _ in range(2))
-    pytorch.engine = replace(
-        pytorch.engine,
-        language_model=TorchLanguageModel(pytorch.description.language_model),
-        network=TorchNetwork(open_one(options.model), runtime.engine.language_model.shape),
-    )
+    (folder,), (member,) = open_members(options.model), runtime.engine.members
+    network = TorchNetwork(folder, member.language_model.shape)
+    member = Member(TorchLanguageModel(folder.description.language_model), network)
+    pytorch.engine = replace(pytorch.engine, members=[member])
     answers = []
     for label, reader in (("ONNX Runtime", runtime), ("PyTorch", pytorch)):
         results = reader.answer_batch([(e.question, e.context) for e in chosen], min_score=0)

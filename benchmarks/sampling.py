@@ -1,13 +1,15 @@
-"""What the benchmarks do with a SQuAD file: sample it, save it as documents, and score answers."""
+"""What the benchmarks do with a SQuAD file: sample it, save it, and score and time answers."""
 
 import argparse
 import os
 import random
+import time
 from pathlib import Path
 from statistics import fmean
 
 from slqa.datasets.example import Example
 from slqa.metrics.squad import exact_match, f1
+from slqa.reading.calibration import RIGHT_F1
 
 
 def parser(description: str, questions: int) -> argparse.ArgumentParser:
@@ -51,8 +53,14 @@ def scores(answers: list[str], examples: list[Example]) -> tuple[float, float]:
 
 def is_right(answer: str, example: Example) -> bool:
     """What a score estimates: F1 of at least a half against one reference, the first."""
-    return f1(answer, example.answers[:1]) >= 0.5
+    return f1(answer, example.answers[:1]) >= RIGHT_F1
 
 
 def text_of(answers: list) -> str:
     return answers[0].answer if answers else ""
+
+
+def timed(work, *arguments, **options):
+    """What `work` returns, and the milliseconds that it took."""
+    began = time.perf_counter()
+    return work(*arguments, **options), 1000 * (time.perf_counter() - began)

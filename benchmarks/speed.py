@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from statistics import fmean, median
 
 from memory import peak_megabytes
-from sampling import parser, sample, scores, text_of
+from sampling import parser, sample, scores, text_of, timed
 from slqa.datasets.files import read_examples
 
 ROUND = 10
@@ -30,11 +30,6 @@ def load(name: str, model: str | None, threads: int) -> None:
         from peers import DistilBert
 
         _system = DistilBert(name, threads)
-
-
-def timed(work, *arguments):
-    began = time.perf_counter()
-    return work(*arguments), 1000 * (time.perf_counter() - began)
 
 
 def run(name: str, rows: list[tuple[str, str]]) -> dict[str, list[tuple[str, float]]]:

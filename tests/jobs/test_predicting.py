@@ -56,7 +56,7 @@ def test_it_abstains_only_where_the_data_has_unanswerable_questions(paths, tiny_
         return Survey.of(data).threshold(tiny_reader, min_score)
 
     assert threshold("") == threshold("Oslo,,") == threshold("Oslo,Who?,", 0) == 0
-    assert threshold("Oslo,Who?,") == tiny_reader.description.reading.min_score > 0
+    assert threshold("Oslo,Who?,") == tiny_reader.engine.settings.min_score > 0
     assert threshold("", 0.9) == 0.9
 
 

@@ -15,7 +15,7 @@ def read(tiny_reader):
             start = text.index(quote)
             logits[0, layout.starts == start] = logit / 2
             logits[1, layout.ends == start + len(quote)] = logit / 2
-        return Reading(layout, logits)
+        return Reading(layout, logits[None])
 
     return read
 
@@ -28,6 +28,7 @@ def test_mentions_of_one_answer_pool_their_chances(read):
     ]
     best, second, *_ = find_candidates(readings, 16)
     assert [place.reading for place in best.places] == [2, 1]
+    (best,), (second,) = best.votes, second.votes
     assert best.share == pytest.approx((1 + np.exp(0.1)) / (1 + np.exp(0.1) + np.exp(0.5)), 1e-4)
     assert best.share + second.share == pytest.approx(1, 1e-4)
 
@@ -43,6 +44,6 @@ def test_different_numbers_are_different_answers(read, one, other):
 
 def test_a_span_never_joins_two_texts_or_two_paragraphs(read):
     for readings in ([read("a b"), read("c d")], [read("a b\n\nc d")]):
-        readings[0].logits[0, 1] = readings[-1].logits[1, -2] = 9  # start at b, end at c
+        readings[0].logits[0, 0, 1] = readings[-1].logits[0, 1, -2] = 9  # start at b, end at c
         place = next(find_candidates(readings, 16)).places[0]
         assert place.first == place.last

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from slqa.datasets.example import Example
-from slqa.reading.engine import Engine
+from slqa.reading.engine import Engine, Member
 from slqa.runtime.description import ReadingSettings
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Network
@@ -36,7 +36,8 @@ def test_training_sees_the_logits_that_answering_does(tiny_language_model):
     recipe = Recipe(language_model=tiny_language_model, reading=ReadingSettings(window_pieces=32))
     model, network = LanguageModel(tiny_language_model, 1), random_network()
     weights = {name: weight.numpy() for name, weight in network.state_dict().items()}
-    engine = Engine(model, Network(NETWORK, lambda: weights, "distant", 1), recipe.reading, 1)
+    member = Member(model, Network(NETWORK, lambda: weights, "distant", 1))
+    engine = Engine([member], recipe.reading, 1)
     texts = ["Bo left.", "\n\n".join(f"Bo moved to {town} that year." for town in TOWNS)]
     unlabelled = {"id": "", "answers": None, "spans": (), "document": ""}
     examples = [Example(question="Where?", context=text, **unlabelled) for text in texts]
@@ -44,7 +45,7 @@ def test_training_sees_the_logits_that_answering_does(tiny_language_model):
     assert len(cases[1].windows) > 2
     logits = run_cases(network, cases, torch.device("cpu")).detach().numpy()
     for text, row in zip(texts, logits, strict=True):
-        expected = engine.read(engine.question("Where?"), engine.encode(text)).logits
+        expected = engine.read(engine.question("Where?"), engine.encode(text)).logits[0]
         np.testing.assert_allclose(row[:, : expected.shape[1]], expected, atol=1e-3)
         assert (row[:, expected.shape[1] :] < -1e30).all()
 

@@ -15,6 +15,7 @@ from safetensors.numpy import load_file
 from slqa import Reader
 from slqa.datasets.files import read_examples
 from slqa.runtime.description import Calibration, ReadingSettings
+from slqa.runtime.folder import open_folder
 from slqa.runtime.language_model import LanguageModel
 from slqa.training import courses, loop
 from slqa.training.corpus import build_corpus, hold_out
@@ -60,7 +61,7 @@ def test_a_run_learns_and_leaves_a_model_that_answers(slqa, recipe, tmp_path, se
     assert "fusion saturation" in result.err and "co attention entropy" in result.err
     assert (tmp_path / loop.CURVE).read_bytes().startswith(b"\x89PNG")
     reader = Reader.load(tmp_path)
-    assert reader.description.calibration != Calibration()
+    assert open_folder(tmp_path).description.calibration != Calibration()
     (answer,) = reader.answer("Where did Bo move?", "Bo moved to Riga in 1977. It rained.")
     assert answer.answer == "Riga"
 
@@ -76,7 +77,7 @@ def test_a_variant_of_the_network_trains_and_answers(slqa, recipe, tmp_path, var
     settings = [f"--set=network.{setting}" for setting in variant.split()]
     assert slqa("train", recipe, "--out", tmp_path, *settings).code == 0
     reader = Reader.load(tmp_path)
-    assert f"fusion={reader.description.network.fusion}" in variant
+    assert f"fusion={open_folder(tmp_path).description.network.fusion}" in variant
     assert reader.answer("Where did Bo move?", "Bo moved to Riga.", min_score=0)
 
 
@@ -130,13 +131,13 @@ def test_fine_tuning_reports_f1_before_and_after(slqa, rows, tiny_model, tmp_pat
     result = slqa("train", "fine-tune", "--out", tmp_path, *(f"--set={s}" for s in settings))
     before, after = re.search(r"([\d.]+) before, ([\d.]+) after", result.out).groups()
     assert float(after) > float(before) + 20
-    assert Reader.load(tmp_path).description.reading.max_answer_words == 64
+    assert open_folder(tmp_path).description.reading.max_answer_words == 64
 
 
 def test_the_papers_fine_tuning_keeps_the_models_settings(slqa, rows, tiny_model, tmp_path):
     settings = f"--set=start_from={tiny_model}", f"--set=data.train={rows}"
     assert "before" in slqa("train", "paper-fine-tune", "--out", tmp_path, *settings).out
-    assert Reader.load(tmp_path).description.reading == ReadingSettings()
+    assert open_folder(tmp_path).description.reading == ReadingSettings()
 
 
 def test_a_model_is_never_trained_over(slqa, recipe, tiny_model, tmp_path):

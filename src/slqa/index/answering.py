@@ -10,8 +10,7 @@ from slqa.index.encoding import PassageEncoder
 from slqa.index.evidence import Relevance, weigh_hits
 from slqa.index.search import Found, Hit
 from slqa.reading.answer import Answer, Mention
-from slqa.reading.calibration import chance
-from slqa.reading.candidates import Candidate, Place, find_candidates
+from slqa.reading.candidates import Candidate, Place
 from slqa.reading.engine import Question, Reading
 from slqa.reading.reader import Reader
 from slqa.reading.selection import Selection
@@ -48,7 +47,7 @@ class Inquiry:
     def __init__(
         self, question: Question, found: Found, reader: Reader, encoder: PassageEncoder
     ) -> None:
-        self._question, self._hits, self._description = question, found.hits, reader.description
+        self._question, self._hits, self._reader = question, found.hits, reader
         self._relevance = weigh_hits(found)
 
         def read(hit: Hit) -> Reading:
@@ -81,7 +80,7 @@ class Inquiry:
             taken.append(new)
             return True
 
-        for candidate in find_candidates(weighed, self._description.reading.max_answer_words):
+        for candidate in self._reader.candidates(weighed):
             candidate.places = list(filter(is_new, candidate.places))
             if candidate.places:
                 yield candidate
@@ -89,7 +88,7 @@ class Inquiry:
     def evidence(self, candidate: Candidate) -> tuple[Relevance, float]:
         """The relevance of the candidate's strongest passage, and the reader's own score."""
         relevance = self._relevance[candidate.places[0].reading]
-        return relevance, chance(candidate, self._description.calibration)
+        return relevance, self._reader.confidence(candidate)
 
     def mention(self, place: Place, as_read: bool = False) -> Mention:
         hit = self._hits[place.reading]

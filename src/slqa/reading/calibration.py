@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
-from slqa.reading.candidates import Candidate
+from slqa.reading.candidates import Vote
 from slqa.runtime.description import Calibration
 
 #: An answer counts as right, for calibration, from this F1 against one reference.
@@ -16,18 +16,18 @@ _LATIN = regex.compile(r"\p{Latin}")
 _OTHER_LETTER = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
 
-def answerable_terms(candidate: Candidate) -> tuple[float, float]:
-    return candidate.strength, 1.0
+def answerable_terms(vote: Vote) -> tuple[float, float]:
+    return vote.strength, 1.0
 
 
-def right_terms(candidate: Candidate) -> tuple[float, float, float]:
-    return logit(candidate.share), candidate.strength, 1.0
+def right_terms(vote: Vote) -> tuple[float, float, float]:
+    return logit(vote.share), vote.strength, 1.0
 
 
-def chance(candidate: Candidate, calibration: Calibration) -> float:
+def chance(vote: Vote, calibration: Calibration) -> float:
     """A product, so that a span with no rival cannot make up for a text with no answer."""
-    answerable = logistic(calibration.answerable, answerable_terms(candidate))
-    return answerable * logistic(calibration.right, right_terms(candidate))
+    answerable = logistic(calibration.answerable, answerable_terms(vote))
+    return answerable * logistic(calibration.right, right_terms(vote))
 
 
 def in_other_script(text: str) -> bool:

@@ -1,7 +1,7 @@
 """From one question's logits over several texts to distinct answers, best first."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -23,29 +23,46 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True)
-class Candidate:
+class Vote:
+    """What one model makes of a candidate."""
+
     strength: float  # the log-odds that the texts hold an answer at all
     share: float = 0.0  # if they do, the chance that it is this one or close to it
+
+
+@dataclass(slots=True)
+class Candidate:
+    votes: list[Vote]  # one a member
     places: list[Place] = field(default_factory=list)  # strongest first
 
 
-def find_candidates(readings: Sequence[Reading], longest: int) -> Iterator[Candidate]:
+def _summed_share(candidate: Candidate) -> float:
+    return sum(vote.share for vote in candidate.votes)
+
+
+def find_candidates(
+    readings: Sequence[Reading],
+    longest: int,
+    confidence: Callable[[Candidate], float] = _summed_share,
+) -> Iterator[Candidate]:
     """All texts share one softmax, and spans that say the same thing are one candidate.
 
     A candidate does not depend on how many are taken.
     """
-    counts = [reading.logits.shape[1] for reading in readings]
+    counts = [reading.logits.shape[2] for reading in readings]
     if not any(counts):
         return
     firsts = np.cumsum([0, *counts])
-    logits = np.concatenate([reading.logits for reading in readings], axis=1)
+    logits = np.concatenate([reading.logits for reading in readings], axis=2)
     limits = np.concatenate(
         [
             first + span_limits(count, longest, reading.layout.paragraphs)
             for first, count, reading in zip(firsts, counts, readings, strict=False)
         ]
     )
-    distribution = SpanDistribution(logits, limits)
+    distributions = [SpanDistribution(member, limits) for member in logits]
+    # Start and end were each trained against "no answer", whose logit is 0.
+    strengths = [distribution.log_total / 2 for distribution in distributions]
     found: dict[str, Candidate] = {}
 
     def locate(span: Span) -> tuple[Place, str]:
@@ -55,12 +72,13 @@ def find_candidates(readings: Sequence[Reading], longest: int) -> Iterator[Candi
         return place, _meaning(readings[reading].layout.quote(place.first, place.last))
 
     def add(span: Span, place: Place, meaning: str) -> None:
-        # Start and end were each trained against "no answer", whose logit is 0.
-        candidate = found.setdefault(meaning, Candidate(distribution.log_total / 2))
-        candidate.share = min(candidate.share + distribution.near(span), 1.0)
+        candidate = found.setdefault(meaning, Candidate(list(map(Vote, strengths))))
+        for vote, distribution in zip(candidate.votes, distributions, strict=True):
+            vote.share = min(vote.share + distribution.near(span), 1.0)
         candidate.places.append(place)
 
-    spans = best_spans(logits, limits)
+    # As log-probabilities, so that every member has the same say in where a span starts and ends.
+    spans = best_spans(logits - np.array(strengths, np.float32)[:, None, None], limits)
     best = next(spans)
     add(best, *locate(best))
     for number, span in enumerate(spans, 1):
@@ -72,7 +90,7 @@ def find_candidates(readings: Sequence[Reading], longest: int) -> Iterator[Candi
             add(span, place, meaning)
     # Bare punctuation is an answer only where nothing else comes close.
     pooled = [candidate for meaning, candidate in found.items() if meaning] or [found[""]]
-    yield from sorted(pooled, key=lambda candidate: -candidate.share)
+    yield from sorted(pooled, key=lambda each: (-confidence(each), -_summed_share(each)))
     for span in spans:
         place, meaning = locate(span)
         if meaning and meaning not in found:

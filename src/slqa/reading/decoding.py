@@ -29,20 +29,27 @@ def span_limits(count: int, longest: int, paragraphs: Ints | None = None) -> Int
 def best_spans(logits: Floats, limits: Ints) -> Iterator[Span]:
     """Yield spans that do not overlap, best first. `logits` is (2, words).
 
+    For an ensemble it is (members, 2, words), and a span's exponentiated logits are summed.
     The first span takes time linear in the words; each later one rescores only its neighbourhood.
     """
-    starts, ends = logits
+    starts, ends = (logits[None] if logits.ndim == 2 else logits).swapaxes(0, 1)
+
+    def by_end(first: int) -> Floats:
+        members = starts[:, first, None] + ends[:, first : limits[first]]
+        summed: Floats = members[0] if len(members) == 1 else np.logaddexp.reduce(members)
+        return summed
+
     reaching, limits = limits, limits.copy()
-    totals = starts + _range_maxima(ends, limits)
+    totals = _best_totals(starts, ends, limits)
     while len(totals) and totals.max() > -np.inf:
         first = int(totals.argmax())
-        last = first + int(ends[first : limits[first]].argmax())
+        last = first + int(by_end(first).argmax())
         yield Span(first, last, float(totals[first]))
         totals[first : last + 1] = -np.inf
         for word in range(reaching.searchsorted(first, "right"), first):
             if limits[word] > first and totals[word] > -np.inf:
                 limits[word] = first
-                totals[word] = starts[word] + ends[word:first].max()
+                totals[word] = by_end(word).max()
 
 
 class SpanDistribution:
@@ -68,6 +75,21 @@ class SpanDistribution:
         allowed = (firsts <= lasts) & (lasts < self._limits[firsts])
         mass = self._starts[firsts] * self._ends[lasts] * (close & allowed)
         return min(float(mass.sum()) / self._total, 1.0)
+
+
+def _best_totals(starts: Floats, ends: Floats, limits: Ints) -> Floats:
+    """The logit of the best span from each word. `starts` and `ends` are (members, words)."""
+    if len(starts) == 1:
+        alone: Floats = starts[0] + _range_maxima(ends[0], limits)
+        return alone
+    # A sum over members does not factor into a start and an end, so each length is tried.
+    totals = np.full(len(limits), -np.inf, np.float32)
+    lengths = limits - np.arange(len(limits))
+    for extra in range(lengths.max(initial=0)):
+        firsts = np.flatnonzero(lengths > extra)
+        summed = np.logaddexp.reduce(starts[:, firsts] + ends[:, firsts + extra])
+        totals[firsts] = np.maximum(totals[firsts], summed)
+    return totals
 
 
 def _range_maxima(values: Floats, limits: Ints) -> Floats:

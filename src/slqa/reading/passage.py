@@ -44,7 +44,7 @@ class Passage:
     """A text that `Reader.encode` has read. It serves any number of questions, in any thread."""
 
     layout: Layout = field(repr=False)
-    windows: list[tuple[Window, Encoding]] = field(repr=False)
+    windows: list[tuple[Window, list[Encoding]]] = field(repr=False)  # an encoding a member
     model: str  # the key of the model that encoded it
 
     @property

@@ -1,6 +1,9 @@
 """Everything about a text that needs no network: shared by training and answering."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from slqa.arrays import Ints
 from slqa.errors import InputError
@@ -22,9 +25,17 @@ class PreparedText:
     traits: Ints
 
     def windows(self, language_model: LanguageModel, reading: ReadingSettings) -> list[Window]:
-        size = min(reading.window_pieces, language_model.most_pieces)
-        sentences = self.traits[:, SENTENCE]
-        return plan_windows(self.pieces.counts, sentences, size, reading.overlap_words)
+        return shared_windows({language_model: self}, reading)
+
+
+def shared_windows(
+    text: Mapping[LanguageModel, PreparedText], reading: ReadingSettings
+) -> list[Window]:
+    """Windows over one text that each of these language models can hold."""
+    size = min(reading.window_pieces, *(model.most_pieces for model in text))
+    counts = np.max([prepared.pieces.counts for prepared in text.values()], axis=0)
+    sentences = next(iter(text.values())).traits[:, SENTENCE]
+    return plan_windows(counts, sentences, size, reading.overlap_words)
 
 
 def prepare(text: str, language_model: LanguageModel) -> PreparedText:

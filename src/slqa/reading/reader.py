@@ -1,8 +1,8 @@
 """`Reader`: answer a question by quoting a text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from numbers import Integral
+from statistics import fmean
 from typing import Any, TypeAlias
 
 import msgspec
@@ -10,17 +10,16 @@ import msgspec
 from slqa.errors import InputError, ModelError
 from slqa.reading.answer import Answer, Mention
 from slqa.reading.calibration import chance
-from slqa.reading.candidates import Place, find_candidates
-from slqa.reading.engine import Engine, Question, Reading
+from slqa.reading.candidates import Candidate, Place, find_candidates
+from slqa.reading.engine import Question, Reading
+from slqa.reading.members import load_engine, open_members
 from slqa.reading.passage import Passage
 from slqa.reading.prepared import prepare_question
 from slqa.reading.recent import RecentPassages
 from slqa.reading.selection import Selection
 from slqa.runtime.cache import digest
-from slqa.runtime.folder import Model, ModelFolder, open_one
-from slqa.runtime.language_model import LanguageModel
-from slqa.runtime.network import Network
-from slqa.runtime.session import usable_cores
+from slqa.runtime.folder import Model, ModelFolder
+from slqa.runtime.session import cores_for
 
 Context: TypeAlias = str | Passage | Sequence[str | Passage]
 
@@ -32,28 +31,24 @@ _QUESTIONS_A_PASS = 64  # over such a text; each holds 8 bytes a word
 class Reader:
     """Make one with `Reader.load`. Threads can share it, and it pickles as its model's path."""
 
-    def __init__(self, folder: ModelFolder, threads: int | None = None) -> None:
-        if threads is not None and (not isinstance(threads, Integral) or threads < 1):
-            raise InputError(f"threads must be a whole number from 1, not {threads!r}")
-        cores = min(threads or usable_cores(), usable_cores())
-        self.description = description = folder.description
-        self.engine = Engine(
-            LanguageModel(description.language_model, cores, folder.path),
-            Network(description.network, folder.weights, description.weights_sha256, cores),
-            description.reading,
-            cores,
-        )
+    def __init__(self, folders: Sequence[ModelFolder], threads: int | None = None) -> None:
+        self.engine = load_engine(folders, cores_for(threads))
+        descriptions = [folder.description for folder in folders]
+        self._calibrations = [description.calibration for description in descriptions]
         #: Differs whenever some answer would.
-        self.key = digest(self.engine.key, msgspec.json.encode(description))
-        self._arguments = folder.reference, threads, self.key
+        self.key = digest(self.engine.key, msgspec.json.encode(descriptions))
+        self._arguments = [folder.reference for folder in folders], threads, self.key
         self._recent = RecentPassages(_RECENT_WORDS)
 
     @classmethod
     def load(
         cls, model: Model | Sequence[Model] | None = None, threads: int | None = None
     ) -> "Reader":
-        """Load a shipped model by name, or a model folder. `threads` defaults to every core."""
-        return cls(open_one(model), threads)
+        """Load a shipped model by name, a model folder, or a list of them as an ensemble.
+
+        `threads` defaults to every core.
+        """
+        return cls(open_members(model), threads)
 
     def encode(self, text: str) -> Passage:
         """Do the part of reading that needs no question. The result holds about 3 KB a word."""
@@ -104,10 +99,18 @@ class Reader:
 
     def check(self, question: str) -> None:
         """Refuse now a question that `answer` would refuse, before any long work."""
-        prepare_question(question, self.engine.language_model)
+        for language_model in self.engine.language_models:
+            prepare_question(question, language_model)
+
+    def candidates(self, readings: Sequence[Reading]) -> Iterator[Candidate]:
+        return find_candidates(readings, self.engine.settings.max_answer_words, self.confidence)
+
+    def confidence(self, candidate: Candidate) -> float:
+        """The mean of the members' scores."""
+        return fmean(map(chance, candidate.votes, self._calibrations))
 
     def selection(self, top_k: int, min_score: float | None) -> Selection:
-        default = self.description.reading.min_score
+        default = self.engine.settings.min_score
         return Selection(top_k, default if min_score is None else min_score)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -143,19 +146,14 @@ class Reader:
             listed = isinstance(context, list | tuple)
             return replace(found, source=place.reading) if listed else found
 
-        return selection.answers(
-            question.text,
-            find_candidates(readings, self.description.reading.max_answer_words),
-            lambda candidate: chance(candidate, self.description.calibration),
-            mention,
-        )
+        return selection.answers(question.text, self.candidates(readings), self.confidence, mention)
 
 
-def _load_again(reference: str, threads: int | None, key: str) -> Reader:
-    reader = Reader.load(reference, threads)
+def _load_again(references: list[str], threads: int | None, key: str) -> Reader:
+    reader = Reader.load(references, threads)
     if reader.key != key:
         raise ModelError(
-            f"{reference} is not the model that this reader was made with; "
+            f"{' + '.join(references)} is not the model that this reader was made with; "
             "give every machine the same model and the same version of slqa"
         )
     return reader

@@ -33,4 +33,5 @@ class RecentPassages:
 
 def _size(passage: Passage) -> int:
     """In words, at about 3 KB each. White space is not encoded, but it is held."""
-    return len(passage.layout.starts) + len(passage.text) // 1000 + _OVERHEAD_WORDS
+    members = len(passage.windows[0][1]) if passage.windows else 0
+    return members * len(passage.layout.starts) + len(passage.text) // 1000 + _OVERHEAD_WORDS

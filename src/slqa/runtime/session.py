@@ -1,11 +1,13 @@
 """One ONNX Runtime session, set up the same way for every graph."""
 
 import os
+from numbers import Integral
 from pathlib import Path
 
 import onnxruntime
 
 from slqa.arrays import Floats
+from slqa.errors import InputError
 
 # Windows builds report usage through the system unless told not to.
 onnxruntime.disable_telemetry_events()
@@ -15,6 +17,13 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def cores_for(threads: int | None) -> int:
+    """How many cores a user's `threads` means: all of them for None, and never more."""
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise InputError(f"threads must be a whole number from 1, not {threads!r}")
+    return min(threads or usable_cores(), usable_cores())
 
 
 class Session:

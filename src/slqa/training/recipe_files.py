@@ -44,6 +44,15 @@ def parse_table(name: str, table: dict[str, Any], kind: type[S]) -> S:
         raise InputError(f"recipe {name}: {str(error).replace('$.', '')}") from error
 
 
+def dotted(recipe: Settings) -> dict[str, Any]:
+    """Every setting, under the name that `--set` knows it by."""
+    named: dict[str, Any] = {}
+    for section, value in msgspec.to_builtins(recipe).items():
+        inner = value if isinstance(value, dict) else {"": value}
+        named |= {f"{section}.{key}".rstrip("."): setting for key, setting in inner.items()}
+    return named
+
+
 def _override(table: dict[str, Any], override: str) -> None:
     path, equals, text = override.partition("=")
     *sections, key = path.strip().split(".")

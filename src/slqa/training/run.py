@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import torch
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from slqa.datasets.example import Example
 from slqa.datasets.files import read_examples
 from slqa.errors import InputError, ModelError
 from slqa.networks.slqa import SLQA
-from slqa.reading.engine import Engine
+from slqa.reading.engine import Engine, Member
 from slqa.runtime.description import Calibration, ReaderDescription
 from slqa.runtime.folder import WEIGHTS, ModelFolder, open_folder, write_description, write_weights
 from slqa.runtime.language_model import LanguageModel
@@ -30,12 +29,13 @@ from slqa.training.courses import read_course
 from slqa.training.loop import CHECKPOINT, fit
 from slqa.training.processes import Processes
 from slqa.training.recipe import Recipe
+from slqa.training.recipe_files import dotted
 from slqa.training.states import States
 from slqa.training.trials import calibrate, mean_f1, run_trials
 
 logger = logging.getLogger(__name__)
 
-_OTHER_TEXT_DOCUMENTS = 0.25  # of `data.calibration`; the rest stay unseen, for measuring
+CALIBRATION_DOCUMENTS = 0.25  # of `data.calibration`; the rest stay unseen, for measuring
 _OTHER_TEXT_QUESTIONS = 200
 
 
@@ -87,7 +87,7 @@ def _finish(
     """Calibrate, write the model folder, and measure."""
     sha256 = write_weights(out, weights)
     network = Network(recipe.network, lambda: weights, sha256, 1)
-    engine = Engine(language_model, network, recipe.reading, usable_cores())
+    engine = Engine([Member(language_model, network)], recipe.reading, usable_cores())
     trials, other_trials = run_trials(engine, valid), []
     if other_text:
         any_length = replace(recipe.reading, max_answer_words=recipe.reading.window_pieces)
@@ -105,7 +105,7 @@ def _finish(
     if start:
         first = start.description
         network = Network(first.network, start.weights, first.weights_sha256, 1)
-        engine = Engine(language_model, network, first.reading, usable_cores())
+        engine = Engine([Member(language_model, network)], first.reading, usable_cores())
         before = mean_f1(run_trials(engine, valid, False), prior, first.reading.min_score)
     after = mean_f1(trials, description.calibration, recipe.reading.min_score)
     return Outcome(len(valid.questions), after, before)
@@ -131,16 +131,13 @@ def _read_other_text(recipe: Recipe) -> list[Example]:
         logger.warning("data.calibration (%s) is missing; using held-out rows alone.", path)
         return []
     labelled = [example for example in read_examples(path) if example.answers is not None]
-    chosen = hold_out(labelled, _OTHER_TEXT_DOCUMENTS)[1]
+    chosen = hold_out(labelled, CALIBRATION_DOCUMENTS)[1]
     return sorted(chosen, key=lambda e: draw(e.question, e.context))[:_OTHER_TEXT_QUESTIONS]
 
 
 def _identity(recipe: Recipe, data_key: str) -> dict[str, Any]:
     """Every setting by its dotted name. The data counts by its content, so that it can move."""
-    identity = {"start_from": recipe.start_from}
-    for section, settings in msgspec.to_builtins(recipe).items():
-        if isinstance(settings, dict):
-            identity |= {f"{section}.{key}": value for key, value in settings.items()}
+    identity = dotted(recipe)
     identity["data.train"] = data_key
     del identity["data.calibration"], identity["data.source"]  # neither bears on a checkpoint
     return identity

@@ -10,7 +10,7 @@ import numpy as np
 from slqa.metrics import squad, triviaqa
 from slqa.progress import track
 from slqa.reading.calibration import RIGHT_F1, answerable_terms, chance, right_terms
-from slqa.reading.candidates import Candidate, find_candidates
+from slqa.reading.candidates import Vote, find_candidates
 from slqa.reading.engine import Engine
 from slqa.reading.passage import Passage
 from slqa.reading.recent import RecentPassages
@@ -28,7 +28,7 @@ _PRIOR_ROWS = 5.0
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    candidate: Candidate  # the best one
+    vote: Vote  # for the best candidate
     answer: str
     references: tuple[str, ...]
     own_context: bool  # whether the question met its own context, and that alone
@@ -73,7 +73,7 @@ def run_trials(engine: Engine, corpus: Corpus, distractors: bool = True) -> list
             reading, first, last = best.places[0]
             answer = readings[reading].layout.quote(first, last)
             references = row.answers if own in texts else ()
-            trials.append(Trial(best, answer, references, texts == [own], row.distant))
+            trials.append(Trial(best.votes[0], answer, references, texts == [own], row.distant))
         return trials
 
     count = len(corpus.questions)
@@ -85,12 +85,12 @@ def run_trials(engine: Engine, corpus: Corpus, distractors: bool = True) -> list
 
 def calibrate(trials: Sequence[Trial], prior: Calibration) -> Calibration:
     """Few trials leave the result near `prior`."""
-    terms = [answerable_terms(trial.candidate) for trial in trials]
+    terms = [answerable_terms(trial.vote) for trial in trials]
     held = [bool(trial.references) for trial in trials]
     strength, bias = fit_logistic(terms, held, prior.answerable, _PRIOR_ROWS)
     answered = [trial for trial in trials if trial.references]
     right = [trial.is_right() for trial in answered]
-    evidence = [right_terms(trial.candidate) for trial in answered]
+    evidence = [right_terms(trial.vote) for trial in answered]
     first, second, third = fit_logistic(evidence, right, prior.right, _PRIOR_ROWS)
     return Calibration(answerable=(strength, bias), right=(first, second, third))
 
@@ -99,5 +99,5 @@ def mean_f1(trials: Sequence[Trial], calibration: Calibration, min_score: float)
     """On each question's own context. The reader abstains only where some have no answer."""
     own = [trial for trial in trials if trial.own_context]
     floor = 0 if all(trial.references for trial in own) else min_score
-    answers = (t.answer if chance(t.candidate, calibration) >= floor else "" for t in own)
+    answers = (t.answer if chance(t.vote, calibration) >= floor else "" for t in own)
     return 100 * fmean(t.f1(answer) for answer, t in zip(answers, own, strict=True))
