@@ -12,6 +12,8 @@ from slqa.errors import InputError, MissingExtraError, ModelError, SlqaError
 if TYPE_CHECKING:
     from slqa.documents.formats import extract_text
     from slqa.index.index import Index
+    from slqa.matching.matcher import Matcher
+    from slqa.matching.results import Match, Ranked, Sentence
     from slqa.reading.answer import Answer, Mention
     from slqa.reading.passage import Passage
     from slqa.reading.reader import Reader
@@ -21,11 +23,15 @@ __all__ = [
     "Answer",
     "Index",
     "InputError",
+    "Match",
+    "Matcher",
     "Mention",
     "MissingExtraError",
     "ModelError",
     "Passage",
+    "Ranked",
     "Reader",
+    "Sentence",
     "SlqaError",
     "extract_text",
 ]
@@ -33,9 +39,13 @@ __all__ = [
 _HOMES = {
     "Answer": "reading.answer",
     "Index": "index.index",
+    "Match": "matching.results",
+    "Matcher": "matching.matcher",
     "Mention": "reading.answer",
     "Passage": "reading.passage",
+    "Ranked": "matching.results",
     "Reader": "reading.reader",
+    "Sentence": "matching.results",
     "extract_text": "documents.formats",
 }
 

@@ -17,12 +17,12 @@ from slqa.errors import InputError
 from slqa.extras import require
 
 if TYPE_CHECKING:
-    from slqa.reading.reader import Reader
+    from slqa.matching.matcher import Matcher
 
 DataArgument = Annotated[
     Path,
     typer.Argument(
-        metavar="DATA", help="SQuAD JSON, JSON Lines, CSV or a Label Studio export, gzipped or not."
+        metavar="DATA", help="Questions or sentence pairs: JSON, JSON Lines or CSV, gzipped or not."
     ),
 ]
 OutputOption = Annotated[
@@ -42,31 +42,42 @@ def predict(
     threads: ThreadsOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Answer every question of a data file, and write {id: answer}. Run it again to resume."""
+    """Answer every question of a data file, or match every pair. Run it again to resume."""
+    from slqa.jobs.pair_predicting import predict_pairs
     from slqa.jobs.predicting import predict_file
 
-    reader = _reader(model, threads, scheduler)
-    predict_file(data, output, reader, min_score=min_score, scheduler=scheduler)
+    threads = _threads(threads, scheduler)
+    if matcher := _matcher(data, model, min_score, threads):
+        predict_pairs(data, output, matcher, scheduler)
+    else:
+        reader = load_reader(model, threads)
+        predict_file(data, output, reader, min_score=min_score, scheduler=scheduler)
 
 
 def evaluate(
     data: DataArgument,
     predictions: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Score this {id: answer} file in place of a model."),
+        typer.Option(metavar="FILE", help="Score what `predict` wrote, in place of a model."),
     ] = None,
     model: ModelOption = None,
     min_score: MinScoreOption = None,
     threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model, or a file of predictions, by SQuAD's exact match and F1."""
+    """Score a model, or a file of predictions, by exact match and F1, MAP and MRR, or accuracy."""
     from slqa.jobs.evaluating import score_predictions, score_reader
+    from slqa.jobs.pair_evaluating import predicts_pairs, score_matcher, score_pair_predictions
 
     if predictions is None:
-        scores = score_reader(data, load_reader(model, threads), min_score)
+        if matcher := _matcher(data, model, min_score, threads):
+            scores = score_matcher(data, matcher)
+        else:
+            scores = score_reader(data, load_reader(model, threads), min_score)
     elif model or min_score is not None:
         raise InputError("--predictions scores a finished file; leave out --model and --min-score")
+    elif predicts_pairs(data, predictions):
+        scores = score_pair_predictions(data, predictions)
     else:
         scores = score_predictions(data, predictions)
     if as_json:
@@ -74,7 +85,7 @@ def evaluate(
         return
     width = max(map(len, scores))
     for name, value in scores.items():
-        print(f"{name:<{width}}  {value if isinstance(value, int) else f'{value:.4f}'}")
+        print(f"{name:<{width}}  {f'{value:.4f}' if isinstance(value, float) else value}")
 
 
 def extract(
@@ -91,12 +102,37 @@ def extract(
     """Ask the same questions of every file, and write a CSV row each. Run it again to resume."""
     from slqa.jobs.extracting import extract_files
 
-    reader = _reader(model, threads, scheduler)
+    reader = load_reader(model, _threads(threads, scheduler))
     extract_files(fields, paths, output, reader, min_score=min_score, scheduler=scheduler)
 
 
-def _reader(model: list[str] | None, threads: int | None, scheduler: str | None) -> "Reader":
+def _threads(threads: int | None, scheduler: str | None) -> int | None:
     if scheduler is None:
-        return load_reader(model, threads)
+        return threads
     require("cluster")
-    return load_reader(model, threads or 1)  # a worker already runs a task on each of its threads
+    return threads or 1  # a worker already runs a task on each of its threads
+
+
+def _matcher(
+    data: Path, model: list[str] | None, min_score: float | None, threads: int | None
+) -> "Matcher | None":
+    """The matcher that `--model` names or that `data` calls for. None means a reader."""
+    from slqa.datasets.pair_files import holds_pairs, read_pairs
+    from slqa.runtime.folder import DEFAULT_ENTAILMENT, DEFAULT_RANKER, MatcherFolder, open_any
+
+    names = model or []
+    if not any(isinstance(open_any(name), MatcherFolder) for name in names):
+        if not holds_pairs(data):
+            return None
+        if names:
+            raise InputError(
+                f"{data} holds sentence pairs, and {names[0]} is a reader; name a matcher"
+            )
+        labels = {pair.label for pair in read_pairs(data)}
+        names = [DEFAULT_ENTAILMENT if labels & {"neutral", "contradiction"} else DEFAULT_RANKER]
+    if len(names) > 1 or min_score is not None:
+        raise InputError("a matcher takes one --model and no --min-score; those are for readers")
+
+    from slqa.matching.matcher import Matcher
+
+    return Matcher.load(names[0], threads)

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from slqa import __version__
-from slqa.cli import asking, batch, indexing, models
+from slqa.cli import asking, batch, indexing, matching, models, training
 from slqa.cli.terminal import one_line
 from slqa.errors import SlqaError
 from slqa.progress import showing_progress
@@ -22,9 +22,11 @@ for command in (
     asking.shell,
     indexing.index,
     batch.extract,
+    matching.rank,
+    matching.match,
     batch.predict,
     batch.evaluate,
-    models.train,
+    training.train,
     models.download,
 ):
     app.command()(command)

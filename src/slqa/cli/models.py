@@ -1,56 +1,48 @@
-"""`slqa train` and `slqa download`."""
+"""`slqa download`."""
 
-import logging
+import shutil
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from slqa.cli.options import ModelOption
 from slqa.cli.terminal import one_line
-from slqa.extras import require
-
-
-def train(
-    recipe: Annotated[
-        str, typer.Argument(metavar="RECIPE", help="reader, fine-tune, or a TOML file.")
-    ],
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", help="The model folder. A run found there is resumed.")
-    ],
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting, such as data.train=rows.csv."),
-    ] = None,
-) -> None:
-    """Train a reader, or fine-tune one on your own questions."""
-    require("train")
-    from slqa.training.recipe import load_recipe
-
-    settings = load_recipe(recipe, overrides or [])  # before the seconds that PyTorch takes to load
-
-    from slqa.training import run
-    from slqa.training.processes import joined_processes
-
-    with joined_processes() as processes:
-        if not processes.leads:
-            logging.getLogger("slqa").setLevel(logging.ERROR)
-        outcome = run.train(settings, out, processes)
-    if outcome:
-        scope = f"F1 on {outcome.questions:,} held-out questions"
-        before = "" if outcome.f1_before is None else f"{outcome.f1_before:.1f} before, "
-        print(f"{scope}: {before}{outcome.f1:.1f}{' after' if before else ''}.")
-        print(f"Use the model with --model {one_line(str(out))}")
+from slqa.errors import InputError
+from slqa.files import replacing
 
 
 def download(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the files.")],
-    model: ModelOption = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="M", help="One reader or matcher. By default, every shipped model."),
+    ] = None,
 ) -> None:
     """Save all that a machine with no network needs."""
     from slqa.runtime.bundle import bundle
-    from slqa.runtime.folder import open_one
+    from slqa.runtime.folder import DEFAULT_READER, open_any
 
-    bundle(open_one(model), folder)
+    if model and len(model) > 1:
+        raise InputError("a folder holds one model; run `slqa download` once for each")
+    bundle(open_any(model[0] if model else DEFAULT_READER), folder)
+    if not model:
+        _add_language_models(folder)
     name = one_line(str(folder))
     print(f"Copy {name} to the other machine. There, use --model {name}, or set SLQA_PRETRAINED.")
+
+
+def _add_language_models(folder: Path) -> None:
+    """The other shipped models come with slqa, and lack only these."""
+    from slqa.runtime.folder import DEFAULT_READER, open_any, shipped_models
+    from slqa.runtime.pretrained import bundled_files
+
+    others = [open_any(name) for name in shipped_models() if name != DEFAULT_READER]
+    copies = {
+        folder / place: source
+        for other in others
+        for place, source in bundled_files(other.description.language_model, other.path).items()
+    }
+    for target, source in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as draft:
+            shutil.copyfile(source, draft)

@@ -10,7 +10,15 @@ if TYPE_CHECKING:
 
 ModelOption = Annotated[
     list[str] | None,
-    typer.Option("--model", metavar="M", help="A shipped model's name, or a model folder."),
+    typer.Option(
+        "--model",
+        metavar="M",
+        help="A shipped model's name, or a model folder. Repeat it for an ensemble of readers.",
+    ),
+]
+MatcherOption = Annotated[
+    str | None,
+    typer.Option("--model", metavar="M", help="A shipped matcher's name, or a model folder."),
 ]
 ThreadsOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use. All of them by default.")

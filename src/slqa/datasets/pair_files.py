@@ -18,6 +18,7 @@ from slqa.datasets.pair import Pair
 from slqa.datasets.pair_records import names_a_pair, read_pair
 from slqa.datasets.records import names_a_question
 from slqa.datasets.squad import is_article
+from slqa.datasets.triviaqa import is_triviaqa
 from slqa.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -58,6 +59,8 @@ def read_pairs(path: str | os.PathLike[str]) -> list[Pair]:
 
 def holds_pairs(path: Path) -> bool:
     """Whether a file is for a matcher alone. One that a reader could use is not."""
+    if is_triviaqa(path):  # which is one record, and a large one
+        return False
     with open_text(path) as text:
         names, _ = _records(text)
     return names_a_pair(names) and not names_a_question(names)

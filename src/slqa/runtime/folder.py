@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,23 +12,27 @@ import safetensors.numpy
 from slqa.arrays import Floats
 from slqa.errors import InputError, ModelError
 from slqa.files import replacing
+from slqa.runtime import matcher_description
 from slqa.runtime.description import FORMAT_VERSION, ReaderDescription
+from slqa.runtime.matcher_description import MatcherDescription
 from slqa.runtime.pretrained import sha256_of
 
 DESCRIPTION = "model.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
 DEFAULT_READER = "reader"
+DEFAULT_RANKER = "ranker"
+DEFAULT_ENTAILMENT = "entailment"
 
 Model: TypeAlias = str | os.PathLike[str]
+Description: TypeAlias = ReaderDescription | MatcherDescription
 
 _SHIPPED = Path(__file__).resolve().parent.parent / "models"
 
 
 @dataclass(frozen=True, slots=True)
-class ModelFolder:
+class _Folder:
     path: Path
-    description: ReaderDescription
 
     @property
     def reference(self) -> str:
@@ -40,17 +43,46 @@ class ModelFolder:
         return safetensors.numpy.load_file(self.path / WEIGHTS)
 
 
-def open_one(model: Model | Sequence[Model] | None) -> ModelFolder:
-    """What a user's choice of model means: the shipped reader where there is none."""
-    models = [model] if isinstance(model, str | os.PathLike) else model or [DEFAULT_READER]
-    if len(models) > 1:
-        raise InputError(f"{len(models)} models were named, and a reader takes one")
-    return open_folder(models[0])
+@dataclass(frozen=True, slots=True)
+class ModelFolder(_Folder):
+    description: ReaderDescription
+
+
+@dataclass(frozen=True, slots=True)
+class MatcherFolder(_Folder):
+    description: MatcherDescription
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in _SHIPPED.glob(f"*/{DESCRIPTION}"))
 
 
 def open_folder(model: Model) -> ModelFolder:
+    """Open a reader."""
+    folder = open_any(model)
+    if isinstance(folder, MatcherFolder):
+        raise ModelError(
+            f"{model} is a matcher, and this needs a reader; "
+            "a matcher goes with `slqa rank`, `slqa match` or slqa.Matcher"
+        )
+    return folder
+
+
+def open_matcher(model: Model) -> MatcherFolder:
+    folder = open_any(model)
+    if isinstance(folder, ModelFolder):
+        raise ModelError(
+            f"{model} is a reader, and this needs a matcher; "
+            "a reader goes with `slqa ask` or slqa.Reader"
+        )
+    return folder
+
+
+def open_any(model: Model) -> ModelFolder | MatcherFolder:
     """Open a shipped model by name, or a folder. Write `./reader` for a folder of such a name."""
-    shipped = sorted(path.parent.name for path in _SHIPPED.glob(f"*/{DESCRIPTION}"))
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(f"a model is named by text or a path, not {type(model).__name__}")
+    shipped = shipped_models()
     path = _SHIPPED / model if model in shipped else Path(model)
     if not path.is_dir():
         raise ModelError(
@@ -59,9 +91,7 @@ def open_folder(model: Model) -> ModelFolder:
         )
     remedy = "reinstall slqa" if model in shipped else "copy, download or train the model again"
     try:
-        data = (path / DESCRIPTION).read_bytes().removeprefix(b"\xef\xbb\xbf")
-        _check_version(path, msgspec.json.decode(data, type=dict[str, Any]))
-        description = msgspec.json.decode(data, type=ReaderDescription)
+        description = _read_description(path)
         intact = sha256_of(path / WEIGHTS) == description.weights_sha256
     except OSError as error:
         raise ModelError(f"cannot read {error.filename} ({error.strerror}); {remedy}") from error
@@ -69,6 +99,8 @@ def open_folder(model: Model) -> ModelFolder:
         raise ModelError(f"{path / DESCRIPTION} is damaged ({error}); {remedy}") from error
     if not intact:
         raise ModelError(f"{path / WEIGHTS} is damaged (its SHA-256 differs); {remedy}")
+    if isinstance(description, MatcherDescription):
+        return MatcherFolder(path.resolve(), description)
     with safetensors.safe_open(path / WEIGHTS, "numpy") as weights:
         names = weights.keys()
         mixed = weights.get_slice("mix.scores").get_shape() if "mix.scores" in names else None
@@ -86,15 +118,22 @@ def write_weights(folder: Path, weights: dict[str, Floats]) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def write_description(folder: Path, description: ReaderDescription) -> None:
+def write_description(folder: Path, description: Description) -> None:
     with replacing(folder / DESCRIPTION) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(description)) + b"\n")
 
 
-def _check_version(path: Path, description: dict[str, Any]) -> None:
-    version = description.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
+def _read_description(path: Path) -> Description:
+    """Each kind of model has its own run of format versions."""
+    data = (path / DESCRIPTION).read_bytes().removeprefix(b"\xef\xbb\xbf")
+    table = msgspec.json.decode(data, type=dict[str, Any])
+    is_matcher = table.get("kind") == matcher_description.KIND
+    newest = matcher_description.FORMAT_VERSION if is_matcher else FORMAT_VERSION
+    version = table.get("format_version")
+    if isinstance(version, int) and version > newest:
         raise ModelError(
-            f"{path} has format version {version}, and this slqa reads up to {FORMAT_VERSION}; "
-            "upgrade slqa"
+            f"{path} has format version {version}, and this slqa reads up to {newest}; upgrade slqa"
         )
+    if is_matcher:
+        return msgspec.json.decode(data, type=MatcherDescription)
+    return msgspec.json.decode(data, type=ReaderDescription)

@@ -1,6 +1,6 @@
-"""The layers that networks share, as ONNX operators over one text: (words, width) in and out."""
+"""The layers that networks share, as ONNX operators. Most take one text: (words, width)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -31,26 +31,45 @@ class LayerGraph(Graph):
         return self.op("ReduceSum", standard, integers(0), keepdims=0)
 
     def bilstm(self, name: str, words: str) -> str:
-        def both_ways(part: str) -> Floats:
+        states, _ = self.lstm(_both_ways(name), self.op("Unsqueeze", words, integers(1)))
+        return self.op("Reshape", states, integers(0, -1))
+
+    def bilstm_ends(self, name: str, texts: str, lengths: str = "") -> str:
+        """Each direction's last state, for a batch: (batch, words, width) to (batch, width)."""
+        _, ends = self.lstm(_both_ways(name), self.op("Transpose", texts, perm=[1, 0, 2]), lengths)
+        return self.op("Reshape", self.op("Transpose", ends, perm=[1, 0, 2]), integers(0, -1))
+
+    def lstm(self, names: Sequence[str], steps: str, lengths: str = "") -> list[str]:
+        """One LSTM, or a rightward and a leftward, over (steps, batch, width).
+
+        Returns every state (steps, ways, batch, hidden), and the last (ways, batch, hidden).
+        `lengths` is (batch,) of int32, where rows are padded.
+        """
+
+        def stacked(part: str) -> Floats:
             # PyTorch orders the gates input, forget, cell, output; ONNX puts output second.
-            ways = (self.weights[f"{name}.{way}.{part}_l0"] for way in ("rightward", "leftward"))
-            gates = (np.split(way, 4) for way in ways)
+            gates = (np.split(self.weights[f"{name}.{part}_l0"], 4) for name in names)
             return np.stack([np.concatenate([i, o, f, c]) for i, f, c, o in gates])
 
-        recurrent = both_ways("weight_hh")
-        states = self.op(
+        recurrent = stacked("weight_hh")
+        return self.ops(
             "LSTM",
-            self.op("Unsqueeze", words, integers(1)),
-            both_ways("weight_ih"),
+            2,
+            steps,
+            stacked("weight_ih"),
             recurrent,
-            np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1),
-            direction="bidirectional",
+            np.concatenate([stacked("bias_ih"), stacked("bias_hh")], axis=1),
+            lengths,
+            direction="bidirectional" if len(names) == 2 else "forward",
             hidden_size=recurrent.shape[-1],
         )
-        return self.op("Reshape", states, integers(0, -1))
 
     def final_states(self, states: str) -> str:
         """Each direction's last state, from what `bilstm` returns: (1, width)."""
         rightward, leftward = self.ops("Split", 2, states, axis=1)
         ends = self.op("Gather", rightward, integers(-1)), self.op("Gather", leftward, integers(0))
         return self.op("Concat", *ends, axis=1)
+
+
+def _both_ways(name: str) -> list[str]:
+    return [f"{name}.rightward", f"{name}.leftward"]

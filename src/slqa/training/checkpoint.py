@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -22,6 +22,10 @@ class RunState(msgspec.Struct, kw_only=True):
     losses: list[float] = []  # one a step
     history: list[dict[str, float]] = []  # one a validation
 
+    def best(self, figure: str) -> dict[str, float]:
+        """The first validation that had the most of `figure`."""
+        return max(self.history, key=lambda row: row[figure])
+
 
 def save_checkpoint(path: Path, state: RunState, network: nn.Module, optimiser: Optimizer) -> None:
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
@@ -30,6 +34,18 @@ def save_checkpoint(path: Path, state: RunState, network: nn.Module, optimiser: 
     with replacing(path) as draft:
         tensors = {name: tensor.cpu() for name, tensor in tensors.items()}
         save_file(tensors, draft, {"state": msgspec.json.encode(state).decode()})
+
+
+def save_weights(path: Path, network: nn.Module) -> None:
+    with replacing(path) as draft:
+        save_file({name: tensor.cpu() for name, tensor in network.state_dict().items()}, draft)
+
+
+def restore_weights(path: Path, network: nn.Module) -> None:
+    try:
+        network.load_state_dict(load_file(path))
+    except (FileNotFoundError, SafetensorError) as error:
+        raise InputError(f"{path} is missing or damaged; train afresh in another --out") from error
 
 
 def read_state(path: Path, identity: dict[str, Any]) -> RunState:

@@ -12,12 +12,19 @@ from torch import Tensor, nn
 
 from slqa.errors import InputError
 from slqa.progress import track
-from slqa.training.checkpoint import RunState, restore, save_checkpoint
+from slqa.training.checkpoint import (
+    RunState,
+    restore,
+    restore_weights,
+    save_checkpoint,
+    save_weights,
+)
 from slqa.training.curve import plot_curve
 from slqa.training.loop_settings import LoopSettings
 from slqa.training.processes import Processes
 
 CHECKPOINT = "checkpoint.safetensors"
+BEST = "best-checkpoint.safetensors"
 CURVE = "learning-curve.png"
 _SECONDS_BETWEEN_SAVES = 60
 
@@ -41,9 +48,17 @@ class Task(Protocol):
 
 
 def fit(
-    task: Task, settings: LoopSettings, state: RunState, out: Path, processes: Processes
+    task: Task,
+    settings: LoopSettings,
+    state: RunState,
+    out: Path,
+    processes: Processes,
+    choose_by: str | None = None,
 ) -> None:
-    """Train `task.network` in place, going on from `state`, and leave it on the CPU."""
+    """Train `task.network` in place, going on from `state`, and leave it on the CPU.
+
+    With `choose_by`, the leader ends with the weights of the validation that had the most of it.
+    """
     network, device = task.network.to(processes.device), processes.device
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimiser, mixed = _optimiser(weights, settings), _is_mixed(settings, device)
@@ -76,14 +91,22 @@ def fit(
             since = int(state.history[-1]["step"]) if state.history else 0
             row = {"training_loss": fmean(state.losses[since:]), **task.validate(processes)}
             state.history.append({"step": state.step, **row})
-            figures = ", ".join(f"{name.replace('_', ' ')} {row[name]:.2f}" for name in row)
+            figures = ", ".join(f"{name.replace('_', ' ')} {_figure(row[name])}" for name in row)
             logger.info("Step %d of %d: %s", state.step, task.steps, figures)
+            if processes.leads and choose_by and state.best(choose_by) is state.history[-1]:
+                save_weights(out / BEST, network)
         if processes.leads and (validating or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES):
             save_checkpoint(out / CHECKPOINT, state, network, optimiser)
             saved = time.monotonic()
         if processes.leads and validating:
             plot_curve(state.history, out / CURVE)
     network.cpu().eval()
+    if processes.leads and choose_by:
+        restore_weights(out / BEST, network)
+
+
+def _figure(value: float) -> str:
+    return f"{value:.3f}" if abs(value) < 1 else f"{value:.2f}"
 
 
 def _optimiser(weights: list[nn.Parameter], settings: LoopSettings) -> torch.optim.Optimizer:

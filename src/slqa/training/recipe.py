@@ -58,6 +58,10 @@ class Recipe(Settings, frozen=True, kw_only=True):
     data: DataSettings = DataSettings()
     training: TrainingSettings = TrainingSettings()
 
+    def __post_init__(self) -> None:
+        if self.network.language_model and not self.language_model.layers:
+            raise ValueError("with word vectors alone, set network.language_model = false")
+
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
     table = read_table(name, overrides)

@@ -1,0 +1,1 @@
+"""Rank and compare sentences, without PyTorch."""

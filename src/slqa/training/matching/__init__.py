@@ -1,0 +1,1 @@
+"""Training a matcher: BiMPM, or one of the answer selectors."""

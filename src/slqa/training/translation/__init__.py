@@ -1,0 +1,1 @@
+"""Training the encoder and decoder that attention was first made for."""
