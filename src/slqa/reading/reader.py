@@ -73,7 +73,13 @@ class Reader:
         self, pairs: Iterable[tuple[str, Context]], top_k: int = 1, min_score: float | None = None
     ) -> list[list[Answer]]:
         """What `answer` gives for each (question, context). Each context is encoded once."""
-        selection, rows = self.selection(top_k, min_score), list(pairs)
+        return self.answer_pairs(pairs, self.selection(top_k, min_score))
+
+    def answer_pairs(
+        self, pairs: Iterable[tuple[str, Context]], selection: Selection, longest: int | None = None
+    ) -> list[list[Answer]]:
+        """`longest`, in words, stands in for the model's longest answer."""
+        rows = list(pairs)
         groups: dict[tuple[str | Passage, ...], list[int]] = {}
         for number, row in enumerate(rows):
             try:
@@ -92,7 +98,8 @@ class Reader:
                 questions = [self.engine.question(rows[number][0]) for number in some]
                 by_text = [self._read(questions, text) for text in texts]
                 for number, question, *readings in zip(some, questions, *by_text, strict=True):
-                    results[number] = self._answers(question, readings, rows[number][1], selection)
+                    context = rows[number][1]
+                    results[number] = self._answers(question, readings, context, selection, longest)
 
         self.engine.side_by_side(answer_group, list(groups.items()))
         return results
@@ -102,8 +109,11 @@ class Reader:
         for language_model in self.engine.language_models:
             prepare_question(question, language_model)
 
-    def candidates(self, readings: Sequence[Reading]) -> Iterator[Candidate]:
-        return find_candidates(readings, self.engine.settings.max_answer_words, self.confidence)
+    def candidates(
+        self, readings: Sequence[Reading], longest: int | None = None
+    ) -> Iterator[Candidate]:
+        longest = longest or self.engine.settings.max_answer_words
+        return find_candidates(readings, longest, self.confidence)
 
     def confidence(self, candidate: Candidate) -> float:
         """The mean of the members' scores."""
@@ -139,14 +149,20 @@ class Reader:
         return [self.engine.read(question, text) for question in questions]
 
     def _answers(
-        self, question: Question, readings: list[Reading], context: Context, selection: Selection
+        self,
+        question: Question,
+        readings: list[Reading],
+        context: Context,
+        selection: Selection,
+        longest: int | None = None,
     ) -> list[Answer]:
         def mention(place: Place) -> Mention:
             found = readings[place.reading].layout.mention(place.first, place.last)
             listed = isinstance(context, list | tuple)
             return replace(found, source=place.reading) if listed else found
 
-        return selection.answers(question.text, self.candidates(readings), self.confidence, mention)
+        candidates = self.candidates(readings, longest)
+        return selection.answers(question.text, candidates, self.confidence, mention)
 
 
 def _load_again(references: list[str], threads: int | None, key: str) -> Reader:

@@ -1,0 +1,1 @@
+"""Thin adapters to other tools: the `transformers` pipeline, Haystack and MCP."""
