@@ -17,12 +17,24 @@ def write_graphs(weights: Mapping[str, Floats], settings: NetworkSettings, folde
         graph.save(folder / f"{build.__name__}.onnx", build(graph))
 
 
+def write_inspection(
+    weights: Mapping[str, Floats], settings: NetworkSettings, path: Path
+) -> list[str]:
+    """The graph `match`, with its attention as further outputs. Returns the outputs' names."""
+    graph = SLQAGraph(weights, settings)
+    (logits,) = graph.match()
+    graph.save(path, [logits, *graph.noted.values()])
+    return ["logits", *graph.noted]
+
+
 class SLQAGraph(LayerGraph):
     def __init__(self, weights: Mapping[str, Floats], settings: NetworkSettings) -> None:
         super().__init__(weights)
         self._settings = settings
         self._state = 2 * settings.hidden
         self._width = self._state + settings.projection
+        #: The tensors so far that hold attention weights or gates, by what they are.
+        self.noted: dict[str, str] = {}
 
     def encode(self) -> list[str]:
         """Equations 1 and 2, for a question or a passage."""
@@ -51,16 +63,20 @@ class SLQAGraph(LayerGraph):
         features = self.input("features", "words", "features")
 
         scores = self._scores(keys, self._keys(question))
-        told = self._fuse_passage(passage, own, self.op("Softmax", scores), question)
+        told = self._fuse_passage(passage, own, self._attend("to_question", scores), question)
         told = self._refine(told, features)
         if not self._settings.bilinear_match:
             return [self.op("Gemm", self.weights["pointer.weight"], told, transB=1)]
-        to_passage = self.op("Softmax", self.op("Transpose", scores))
+        to_passage = self._attend("to_passage", self.op("Transpose", scores))
         asked = self._fuse("question_fusion", question, to_passage, passage)
         asked = self._pool(self.bilstm("question_reader", asked))
         pointers = self.linear(asked, self.weights["match.weight"])
         pointers = self.op("Reshape", pointers, integers(2, self._state))
         return [self.op("Gemm", pointers, told, transB=1)]
+
+    def _attend(self, name: str, scores: str) -> str:
+        self.noted[name] = self.op("Softmax", scores)
+        return self.noted[name]
 
     def _keys(self, words: str) -> str:
         if self._settings.attention != "bilinear":
@@ -88,14 +104,14 @@ class SLQAGraph(LayerGraph):
         elif self._settings.self_matching:
             queries = self.linear(told, self.weights["self_attention.bilinear.weight"])
             scores = self.op("Gemm", queries, told, transB=1, alpha=self._state**-0.5)
-            told = self._fuse("self_fusion", told, self.op("Softmax", scores), told)
+            told = self._fuse("self_fusion", told, self._attend("self_attention", scores), told)
         return self.bilstm("passage_rereader", told)
 
     def _pool(self, asked: str) -> str:
         if not self._settings.multi_hop:
             return self.final_states(asked)
         scores = self.op("Gemm", self.weights["question_pooling.score.weight"], asked, transB=1)
-        return self.op("MatMul", self.op("Softmax", scores), asked)
+        return self.op("MatMul", self._attend("pooling", scores), asked)
 
     def _fuse_passage(self, passage: str, own: str, focus: str, question: str) -> str:
         """(W1+W4) P + α ((W2−W4) Q) + W3 (P∘Q~): only the last product is as large as P."""
@@ -132,5 +148,6 @@ class SLQAGraph(LayerGraph):
             widths = (len(self.weights[f"{name}.{part}.bias"]) for part in ("project", "gate"))
             matched, opening = self.ops("Split", 2, compared, integers(*widths), axis=1)
             gate = self.op("Sigmoid", opening)
+        self.noted[name] = gate
         change = self.op("Sub", self.op("Tanh", matched), words)
         return self.op("Add", words, self.op("Mul", change, gate))

@@ -1,0 +1,1 @@
+"""Attention made visible: the numbers inside a network, and a page that shows them."""
