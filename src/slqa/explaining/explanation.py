@@ -93,6 +93,7 @@ def explain(
         context_words=trace.context.words,
         answer=trace.answer,
         offsets=trace.offsets,
+        match=None,
         **trace.maps,
         _trace=trace,
     )

@@ -32,9 +32,9 @@ def running_text(text: Excerpt, values: Floats | None = None, low: float = 0.0) 
     return f'<p class="{"text" if values is None else "text shaded"}">{joined}</p>'
 
 
-def shaded(title: str, text: Excerpt, values: Floats, low: float = 0.0, below: str = "") -> str:
+def shaded(title: str, text: Excerpt, values: Floats, low: float = 0.0, above: str = "") -> str:
     key = legend(low, float(values.max()))
-    return figure(title, running_text(text, values, low) + below, key)
+    return figure(title, above + running_text(text, values, low), key)
 
 
 def leaders(text: Excerpt, values: Floats) -> list[tuple[str, float]]:
@@ -65,10 +65,11 @@ def columns(text: Excerpt, values: Floats) -> str:
     return f'<ul class="upright">{items}</ul>'
 
 
-def legend(low: float, top: float) -> str:
+def legend(low: float, top: float, beyond: bool = False) -> str:
+    """With `beyond`, some values pass `top`, and have its colour."""
     ramp = "ramp signed" if low < 0 else "ramp"
-    least = number(low) if low else "0"
-    return f'<span class="legend">{least}<span class="{ramp}"></span>{number(top)}</span>'
+    least, most = number(low) if low else "0", "≥ " * beyond + number(top)
+    return f'<span class="legend">{least}<span class="{ramp}"></span>{most}</span>'
 
 
 def figure(title: str, content: str, key: str = "") -> str:

@@ -6,7 +6,9 @@ from slqa.explaining.excerpt import escape
 from slqa.explaining.figures import bars, leaders, number, running_text, shaded
 from slqa.explaining.heat_map import heat_map
 from slqa.explaining.matcher_trace import MatcherTrace
-from slqa.explaining.page import Section, note, page
+from slqa.explaining.page import Section, note, page, side_by_side
+
+_MOST_WORDS_ABREAST = 14  # two maps as wide as this fit side by side
 
 #: Each answer selector's equation, and how to read its weights.
 _SELECTORS = {
@@ -54,19 +56,21 @@ def _summary(trace: MatcherTrace) -> Iterator[str]:
 
 def _sections(trace: MatcherTrace) -> Iterator[Section]:
     if trace.alignments is not None:
+        maps = [
+            heat_map(f"From the LSTM that reads {way}", trace.first, trace.second, cosines, "↔")
+            for way, cosines in zip(("rightward", "leftward"), trace.alignments, strict=True)
+        ]
+        short = len(trace.second.words) <= _MOST_WORDS_ABREAST
         yield Section(
             "Alignments",
             "α<sub>ij</sub> = cosine(h<sub>i</sub>, h<sub>j</sub>)",
             "How alike each word of the first text (a row) is to each of the second (a column), "
             "from −1 to 1. Attentive matching compares a word with the other text's mean under "
             "these weights, and max-attentive matching with its strongest cell.",
-            "".join(
-                heat_map(f"From the LSTM that reads {way}", trace.first, trace.second, cosines, "↔")
-                for way, cosines in zip(("rightward", "leftward"), trace.alignments, strict=True)
-            ),
+            side_by_side(*maps) if short else "".join(maps),
         )
     if trace.weights is not None:
         low = 0.0 if trace.model == "oarnn" else float(trace.weights.min())
-        below = bars(leaders(trace.second, trace.weights))
-        weights = shaded("The second text", trace.second, trace.weights, low, below)
+        above = bars(leaders(trace.second, trace.weights))
+        weights = shaded("The second text", trace.second, trace.weights, low, above)
         yield Section("Word weights", *_SELECTORS[trace.model], weights)

@@ -97,7 +97,7 @@ async function enliven(map) {
   });
 
   choose(row);
-  output.textContent = "Point at a cell, or tab here and use the arrow keys.";
+  output.textContent = "Point at a cell, or use Tab and arrows.";
   for (const label of [rows[row], columns[column]]) label.classList.remove("here");
   map.classList.add("live");
   for (const answer of all(".columns .marked").slice(0, 1)) reveal(answer);

@@ -30,18 +30,19 @@ def _summary(trace: ReaderTrace) -> Iterator[str]:
     else:
         yield (
             f'<p class="verdict"><strong>No answer</strong> The reader abstains: its best guess, '
-            f"<mark>{quote}</mark>, scores {score}, and it needs {number(trace.min_score)}.</p>"
+            f"<mark>{quote}</mark>, scores {score}, below its threshold of "
+            f"{number(trace.min_score)}.</p>"
         )
     yield running_text(trace.context)
     if window.end - window.start < trace.total_words:
         yield note(
-            f"This passage is read in windows. Shown here is the one that holds the "
+            "This passage is read in windows. Shown here is the one that holds the "
             f"{'answer' if trace.answer else 'best guess'}: words {window.start + 1:,} to "
             f"{window.end:,} of {trace.total_words:,}."
         )
     if trace.members > 1:
         yield note(
-            f"The answer and its score are those of an ensemble. "
+            "The answer and its score are those of an ensemble. "
             f"The figures are those of member 1 of {trace.members}."
         )
 
@@ -57,13 +58,13 @@ def _co_attention(trace: ReaderTrace) -> Iterator[Section]:
         heat_map("Weights α", question, context, maps["context_to_question"].T, "←"),
     )
     if (weights := maps.get("question_to_context")) is not None:
-        sharpest = int(weights.max(axis=1).argmax())
+        nearest_answer = int(weights[:, context.marked].sum(axis=1).argmax())
         yield Section(
             "Co-attention: the question looks at the passage",
             f"Equations {scores}, 6 and 7",
             "The same scores, normalised the other way. Read along a row: each question word "
             "shares out a weight of 1 among the passage's words.",
-            heat_map("Weights β", question, context, weights, "→", sharpest),
+            heat_map("Weights β", question, context, weights, "→", nearest_answer),
         )
     if "context_gates" in maps:
         figures = _gates(trace, "Passage", context, maps["context_gates"])
@@ -106,8 +107,8 @@ def _pointers(trace: ReaderTrace) -> Iterator[Section]:
     def pointer(name: str) -> str:
         chances = trace.maps[name]
         rest = [("no answer", max(1 - float(chances.sum()), 0))]
-        below = bars(leaders(trace.context, chances), rest)
-        return shaded(name.capitalize(), trace.context, chances, below=below)
+        above = bars(leaders(trace.context, chances), rest)
+        return shaded(name.capitalize(), trace.context, chances, above=above)
 
     matched = trace.settings.bilinear_match
     yield Section(
