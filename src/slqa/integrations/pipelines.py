@@ -81,8 +81,8 @@ class QuestionAnswering:
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         """Answer `question=` from `context=`: texts, lists of them, or dicts with those keys.
 
-        A result is `{"score", "start", "end", "answer"}`, or a list of them where `top_k` finds
-        several. Several questions give a list of results, and a generator or data set an iterable.
+        A result is `{"score", "start", "end", "answer"}`, or a list of them if `top_k` is over
+        1. Several questions give a list of results, and a generator or data set an iterable.
         """
         options = self._options.updated(keywords)
         inputs = pipeline_inputs.find_inputs(arguments, keywords)
@@ -121,10 +121,10 @@ class QuestionAnswering:
 
     def _result(self, answers: list[Answer], options: _Options) -> Result:
         rows = [_row(answer.score, answer.start, answer.end, answer.answer) for answer in answers]
-        if options.handle_impossible_answer:
+        if options.handle_impossible_answer or not rows:  # a blank context has nothing to quote
             rows.append(_row(no_answer_score(answers, self._reader.engine.settings.min_score)))
             rows = sorted(rows, key=itemgetter("score"), reverse=True)[: options.top_k]
-        return rows[0] if len(rows) == 1 else rows
+        return rows[0] if options.top_k == 1 else rows
 
 
 @dataclass(frozen=True, slots=True)
