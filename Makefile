@@ -21,5 +21,5 @@ test: .venv/test/ready
 .venv/test/ready: pyproject.toml
 	$(PYTHON) -m venv .venv/test
 	.venv/test/bin/pip install --quiet torch==2.13.0
-	.venv/test/bin/pip install --quiet --editable ".[cluster,test,train]"
+	.venv/test/bin/pip install --quiet --editable ".[cluster,haystack,mcp,serve,test,train]"
 	touch $@

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from runs import matcher_result, options
+from matcher_runs import matcher_result
+from runs import options
 from slqa.training.matching.batches import run_corpus
 from slqa.training.processes import Processes
 

@@ -5,7 +5,8 @@ This project's additions are left out, since they would stand in for whatever is
 
 import json
 
-from runs import matcher_result, options
+from matcher_runs import matcher_result
+from runs import options
 from slqa.runtime.matcher_description import STRATEGIES
 
 PAPERS_MODEL = ["network.direct_matching=false", "network.carried=0", "network.characters=50"]

@@ -11,7 +11,9 @@ from slqa.errors import InputError, MissingExtraError, ModelError, SlqaError
 
 if TYPE_CHECKING:
     from slqa.documents.formats import extract_text
+    from slqa.explaining.explanation import Explanation, explain
     from slqa.index.index import Index
+    from slqa.integrations.pipelines import pipeline
     from slqa.matching.matcher import Matcher
     from slqa.matching.results import Match, Ranked, Sentence
     from slqa.reading.answer import Answer, Mention
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Answer",
+    "Explanation",
     "Index",
     "InputError",
     "Match",
@@ -33,11 +36,14 @@ __all__ = [
     "Reader",
     "Sentence",
     "SlqaError",
+    "explain",
     "extract_text",
+    "pipeline",
 ]
 
 _HOMES = {
     "Answer": "reading.answer",
+    "Explanation": "explaining.explanation",
     "Index": "index.index",
     "Match": "matching.results",
     "Matcher": "matching.matcher",
@@ -46,7 +52,9 @@ _HOMES = {
     "Ranked": "matching.results",
     "Reader": "reading.reader",
     "Sentence": "matching.results",
+    "explain": "explaining.explanation",
     "extract_text": "documents.formats",
+    "pipeline": "integrations.pipelines",
 }
 
 

@@ -4,7 +4,14 @@ from importlib.util import find_spec
 
 from slqa.errors import MissingExtraError
 
-_MODULES = {"cluster": ("distributed",), "elmo": ("h5py",), "train": ("torch", "matplotlib")}
+_MODULES = {
+    "cluster": ("distributed",),
+    "elmo": ("h5py",),
+    "haystack": ("haystack",),
+    "mcp": ("mcp",),
+    "serve": ("fastapi", "uvicorn"),
+    "train": ("torch", "matplotlib"),
+}
 
 
 def require(extra: str) -> None:

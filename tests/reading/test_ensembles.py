@@ -98,5 +98,5 @@ def test_an_ensemble_works_wherever_a_reader_does(pair, slqa, tmp_path):
 
 @pytest.mark.parametrize("model", [7, [None], [["reader"]]])
 def test_what_is_no_model_is_refused(model):
-    with pytest.raises(InputError, match="a shipped model's name or a folder"):
+    with pytest.raises(InputError, match="named by text or a path"):
         Reader.load(model)

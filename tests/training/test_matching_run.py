@@ -62,6 +62,7 @@ def evaluate(slqa, recipe, model):
 @pytest.mark.parametrize("model", ["bimpm", "iarnn-context"])
 def test_a_ranker_learns(slqa, recipe, tmp_path, model):
     settings = f"network.model={model}", "training.epochs=20", "training.margin=0.5"
+    settings += ("network.carried=8",) * (model == "bimpm")  # no word here is in both texts
     assert "MAP on 15 validation pairs: 1.000" in train(slqa, recipe, tmp_path, *settings).out
     assert evaluate(slqa, recipe, tmp_path)["map"] > 0.95
     best, worst = Matcher.load(tmp_path).rank(

@@ -6,11 +6,11 @@ from pathlib import Path
 from slqa.errors import InputError
 from slqa.files import replacing
 from slqa.runtime.folder import CARD, DESCRIPTION, WEIGHTS, MatcherFolder, ModelFolder
-from slqa.runtime.pretrained import bundled_files, sha256_of
+from slqa.runtime.pretrained import PRUNING, bundled_files, sha256_of
 
 
 def bundle(model: ModelFolder | MatcherFolder, folder: Path) -> None:
-    copies = {folder / name: model.path / name for name in (WEIGHTS, DESCRIPTION, CARD)}
+    copies = {folder / name: model.path / name for name in (WEIGHTS, PRUNING, DESCRIPTION, CARD)}
     copies = {target: source for target, source in copies.items() if source.exists()}
     for target, source in copies.items():
         if target.exists() and sha256_of(target) != sha256_of(source):

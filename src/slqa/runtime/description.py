@@ -23,6 +23,7 @@ class LanguageModelSettings(Settings, frozen=True, kw_only=True, omit_defaults=T
     revision: str = "main"
     layers: tuple[Annotated[int, Meta(ge=0)], ...] = ()  # mixed; none above them is run
     vectors: str = ""  # a GloVe file. Without one, the language model's embeddings stand in
+    pruning: str = ""  # a file of narrower feed-forward layers, from the model's own folder
     sha256: dict[str, str] = {}  # by file name; training records these
 
     def __post_init__(self) -> None:

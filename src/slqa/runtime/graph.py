@@ -45,12 +45,8 @@ class Graph:
         return product if bias is None else self.op("Add", product, bias)
 
     def linear_int8(self, inputs: str, weight: Floats, bias: Floats) -> str:
-        """`linear` with int8 weights, a scale an output, and one dynamic scale for all of `inputs`.
-
-        Weights use seven bits, because without VNNI a sum of two full-range products overflows.
-        """
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / 63
-        levels = np.rint(weight / scale[:, None]).astype(np.int8)
+        """`linear` with int8 weights, a scale an output, and one dynamic scale for all `inputs`."""
+        levels, scale = quantise(weight)
         return self.op("com.microsoft.DynamicQuantizeMatMul", inputs, levels.T, scale, "", bias)
 
     def save(self, path: Path, outputs: Sequence[str]) -> None:
@@ -66,6 +62,15 @@ class Graph:
         name = f"constant_{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(value, name))
         return name
+
+
+def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """Levels, and a scale a row. Doing it again to their product changes nothing.
+
+    Levels use seven bits, because without VNNI a sum of two full-range products overflows.
+    """
+    scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / 63
+    return np.rint(weight / scale[:, None]).astype(np.int8), scale
 
 
 def integers(*values: int) -> NDArray[np.int64]:

@@ -19,7 +19,7 @@ from slqa.runtime.hub import fetch
 CONFIG, CHECKPOINT = "config.json", "model.safetensors"
 TOKENIZER, VOCABULARY, CASING = "tokenizer.json", "vocab.txt", "tokenizer_config.json"
 ELMO_OPTIONS, ELMO_WEIGHTS = "options.json", "weights.hdf5"
-VECTORS = "vectors"
+VECTORS, PRUNING = "vectors", "pruning.safetensors"
 
 _ELMO_PATTERNS = {ELMO_OPTIONS: "*options*.json", ELMO_WEIGHTS: "*weights*.hdf5"}
 _WHOLE = ({CONFIG, TOKENIZER, CHECKPOINT}, {CONFIG, VOCABULARY, CHECKPOINT}, set(_ELMO_PATTERNS))
@@ -35,8 +35,10 @@ def sha256_of(path: Path) -> str:
 
 
 def model_hashes(settings: LanguageModelSettings) -> dict[str, str]:
-    """The hashes of the language model's files, without that of the word vectors."""
-    return {name: sha256 for name, sha256 in settings.sha256.items() if name != VECTORS}
+    """The hashes of the language model's files, as its publisher has them."""
+    return {
+        name: hash_ for name, hash_ in settings.sha256.items() if name not in (VECTORS, PRUNING)
+    }
 
 
 def with_hashes(settings: LanguageModelSettings) -> LanguageModelSettings:
@@ -95,6 +97,15 @@ def find_vectors(settings: LanguageModelSettings, home: Path | None = None) -> P
     raise ModelError(
         f"the file of word vectors {named} is missing; {'put it back' if sha256 else where}"
     )
+
+
+def find_pruning(settings: LanguageModelSettings, home: Path | None) -> Path | None:
+    if not settings.pruning:
+        return None
+    path, remedy = Path(home or ".", settings.pruning), "copy, download or train the model again"
+    if not path.is_file():
+        raise ModelError(f"{path} is missing; {remedy}")
+    return _checked(path, settings.sha256.get(PRUNING), remedy)
 
 
 def _is_recorded(settings: LanguageModelSettings) -> bool:

@@ -12,7 +12,7 @@ from slqa.arrays import Floats
 from slqa.runtime.cache import digest
 from slqa.runtime.description import LanguageModelSettings
 from slqa.runtime.encoder import InputShape, Pieces, graph_cache
-from slqa.runtime.pretrained import find_model, model_hashes
+from slqa.runtime.pretrained import VECTORS, find_model, find_pruning
 from slqa.runtime.session import Session
 from slqa.text.words import Words
 
@@ -28,13 +28,15 @@ class Transformer:
     def __init__(
         self, settings: LanguageModelSettings, threads: int, home: Path | None, int8: bool
     ) -> None:
-        hashes = json.dumps(model_hashes(settings), sort_keys=True)
+        own = {name: sha256 for name, sha256 in settings.sha256.items() if name != VECTORS}
+        hashes = json.dumps(own, sort_keys=True)
         self.key = digest(_GRAPH_VERSION, hashes, str(settings.layers), str(int8))
+        pruning = find_pruning(settings, home)
 
         def build(folder: Path) -> None:
             from slqa.runtime.transformer_graph import convert  # `onnx` is slow to import
 
-            convert(find_model(settings, home), settings.layers, int8, folder)
+            convert(find_model(settings, home), settings.layers, int8, pruning, folder)
 
         limits = graph_cache().load(self.key, build, lambda folder: self._open(folder, threads))
         width: int = self._embeddings.shape[1]
@@ -61,9 +63,13 @@ class Transformer:
     def word_vectors(self, pieces: Pieces) -> Floats:
         return pieces.average(self._embeddings[pieces.ids].astype(np.float32))
 
-    def read(self, pieces: Pieces) -> tuple[Floats, Floats]:
+    def embed(self, pieces: Pieces) -> Floats:
+        """What the graph takes: a vector a piece, between those that open and close a text."""
         ids = np.concatenate([self._opening, pieces.ids, self._closing])
-        embedded = self._embeddings[ids].astype(np.float32)
+        return self._embeddings[ids].astype(np.float32)
+
+    def read(self, pieces: Pieces) -> tuple[Floats, Floats]:
+        embedded = self.embed(pieces)
         (states,) = self._session(embedded=embedded[None])
         return pieces.average(embedded[1:-1]), pieces.average(states[:, 1:-1])
 

@@ -13,12 +13,15 @@ from slqa.errors import ModelError
 from slqa.runtime.architectures import ACTIVATIONS, WEIGHT_NAMES, Architecture, read_architecture
 from slqa.runtime.graph import Graph, integers
 from slqa.runtime.pretrained import CHECKPOINT, CONFIG
+from slqa.runtime.pruning import NarrowLayer, read_pruning
 from slqa.runtime.vocabulary import write_tokenizer
 
 _EMBEDDINGS = "embeddings.word_embeddings.weight"
 
 
-def convert(files: dict[str, Path], layers: Sequence[int], int8: bool, folder: Path) -> None:
+def convert(
+    files: dict[str, Path], layers: Sequence[int], int8: bool, pruning: Path | None, folder: Path
+) -> None:
     """Write the graph, the embedding table, the tokenizer and the model's limits into `folder`."""
     source = files[CONFIG].parent
     config = read_architecture(files[CONFIG], str(source))
@@ -29,8 +32,10 @@ def convert(files: dict[str, Path], layers: Sequence[int], int8: bool, folder: P
         )
     try:
         with safe_open(files[CHECKPOINT], "numpy") as file:
-            checkpoint = _Checkpoint(file)
-            positions = _write_graph(config, checkpoint, layers, int8, folder / "graph.onnx")
+            checkpoint = _Checkpoint(file, read_pruning(pruning) if pruning else [])
+            graph, states, _, positions = _build(config, checkpoint, max(layers), int8)
+            chosen = graph.op("Concat", *(states[number] for number in layers), axis=0)
+            graph.save(folder / "graph.onnx", [chosen])
             checkpoint.write_table(folder / "embeddings.npy")
     except (KeyError, TypeError, ValueError, SafetensorError) as error:
         raise ModelError(f"{source} is not a BERT-style checkpoint ({error!r})") from error
@@ -39,13 +44,23 @@ def convert(files: dict[str, Path], layers: Sequence[int], int8: bool, folder: P
     (folder / "limits.json").write_text(json.dumps(limits), "utf-8")
 
 
+def write_probe(
+    files: dict[str, Path], depth: int, int8: bool, pruning: Sequence[NarrowLayer], path: Path
+) -> None:
+    """A graph that returns the input, neurons and output of each feed-forward layer in turn."""
+    config = read_architecture(files[CONFIG], str(files[CONFIG].parent))
+    with safe_open(files[CHECKPOINT], "numpy") as file:
+        graph, _, probes, _ = _build(config, _Checkpoint(file, pruning), depth, int8)
+    graph.save(path, probes)
+
+
 class _Checkpoint:
     """Weights by BERT's names, without their task's prefix (`roberta.`).
 
     NumPy can read bfloat16 here because importing `onnx` teaches it that type.
     """
 
-    def __init__(self, file: Any) -> None:
+    def __init__(self, file: Any, pruning: Sequence[NarrowLayer]) -> None:
         self._file, self._names, stored = file, {}, file.keys()
         prefix = next((n.removesuffix(_EMBEDDINGS) for n in stored if n.endswith(_EMBEDDINGS)), "")
         for name in stored:
@@ -53,11 +68,20 @@ class _Checkpoint:
             for theirs, berts in WEIGHT_NAMES.items():
                 plain = plain.replace(theirs, berts)
             self._names[plain] = name
+        self._pruned: dict[str, Floats] = {}
+        for number, narrow in enumerate(pruning):
+            layer = f"encoder.layer.{number}"
+            for part, refitted in (("weight", narrow.weight), ("bias", narrow.bias)):
+                widening = f"{layer}.intermediate.dense.{part}"
+                self._pruned[widening] = self[widening][narrow.kept]
+                self._pruned[f"{layer}.output.dense.{part}"] = refitted
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
     def __getitem__(self, name: str) -> Floats:
+        if name in self._pruned:
+            return self._pruned[name]
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
 
     def write_table(self, path: Path, step: int = 4096) -> None:
@@ -71,11 +95,14 @@ class _Checkpoint:
                 file.write(table[first : min(first + step, rows)].astype("<f2").tobytes())
 
 
-def _write_graph(
-    config: Architecture, weights: _Checkpoint, layers: Sequence[int], int8: bool, path: Path
-) -> int:
-    """Embedded pieces (1, pieces, width) in, one output a layer. Returns the most pieces."""
-    graph = Graph()
+def _build(
+    config: Architecture, weights: _Checkpoint, depth: int, int8: bool
+) -> tuple[Graph, list[str], list[str], int]:
+    """A graph that takes embedded pieces, (1, pieces, width).
+
+    With it come each layer's states, the tensors for `write_probe`, and the most pieces.
+    """
+    graph, probes = Graph(), []
     project = graph.linear_int8 if int8 else graph.linear
 
     def linear(inputs: str, *names: str) -> str:
@@ -101,7 +128,7 @@ def _write_graph(
     if config.model_type == "mpnet":
         table = weights["encoder.relative_attention_bias.weight"]
         biases = "", "", _distance_bias(graph, table, length, len(positions))
-    for number in range(max(layers)):
+    for number in range(depth):
         layer = f"encoder.layer.{number}"
         parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
         attended = graph.op(
@@ -116,8 +143,8 @@ def _write_graph(
         widened = graph.op(ACTIVATIONS[config.hidden_act], widened)
         narrowed = linear(widened, f"{layer}.output.dense")
         states.append(add_and_normalise(narrowed, attended, f"{layer}.output"))
-    graph.save(path, [graph.op("Concat", *(states[number] for number in layers), axis=0)])
-    return len(positions)
+        probes += [attended, widened, narrowed]
+    return graph, states, probes, len(positions)
 
 
 def _distance_bias(graph: Graph, table: Floats, length: str, positions: int) -> str:

@@ -50,6 +50,11 @@ class SpanCourse:
         self.training = sample(training, recipe.data.most_questions)
         self._recipe = recipe
 
+    def examples(self, most: int) -> list[Example]:
+        """Training rows, each with a context of its own."""
+        by_context = {example.context: example for example in self.training}
+        return [by_context[context] for context in sorted(by_context, key=draw)[:most]]
+
     def validation(self) -> list[Example]:
         return sample(self.held_out, self._recipe.data.validation_questions)
 
@@ -79,6 +84,9 @@ class TriviaCourse:
         training = [question for question in questions if question.question_id not in held]
         self.training = training[: recipe.data.most_questions]
         self._validation = self.held_out[: recipe.data.validation_questions]
+
+    def examples(self, most: int) -> list[Example]:
+        return [self._evidence.example(question) for question in self.training[:most]]
 
     def validation(self) -> list[Example]:
         return [self._evidence.example(question) for question in self._validation]

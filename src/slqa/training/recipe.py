@@ -50,9 +50,15 @@ class TrainingSettings(LoopSettings, frozen=True, kw_only=True):
             raise ValueError("cross_entropy_weight, focal_weight and reinforce_weight are all 0")
 
 
+class PruningSettings(Settings, frozen=True, kw_only=True):
+    neurons: tuple[Positive, ...] = ()  # kept in each feed-forward layer of the language model
+    passages: Positive = 300  # what is kept is fitted on these, and thrice as many questions
+
+
 class Recipe(Settings, frozen=True, kw_only=True):
     start_from: str = ""  # a shipped model's name or a model folder
     language_model: LanguageModelSettings
+    pruning: PruningSettings = PruningSettings()
     network: NetworkSettings = NetworkSettings()
     reading: ReadingSettings = ReadingSettings()
     data: DataSettings = DataSettings()
@@ -61,13 +67,19 @@ class Recipe(Settings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.network.language_model and not self.language_model.layers:
             raise ValueError("with word vectors alone, set network.language_model = false")
+        depth = max(self.language_model.layers, default=0)
+        if len(self.pruning.neurons) > depth:
+            raise ValueError(f"pruning.neurons takes a number a layer, and {depth} are run")
 
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
     table = read_table(name, overrides)
     if isinstance(table.get("start_from"), str) and table["start_from"]:
         _inherit(table)
-    return parse_table(name, table, Recipe)
+    recipe = parse_table(name, table, Recipe)
+    if recipe.pruning.neurons and recipe.language_model.pruning:
+        raise InputError("the language model is already pruned; leave pruning.neurons out")
+    return recipe
 
 
 def _inherit(table: dict[str, Any]) -> None:

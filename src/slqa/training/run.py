@@ -1,7 +1,7 @@
 """Carry a recipe from a data file to a model folder."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,13 +21,14 @@ from slqa.runtime.description import Calibration, ReaderDescription
 from slqa.runtime.folder import WEIGHTS, ModelFolder, open_folder, write_description, write_weights
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Network
-from slqa.runtime.pretrained import with_hashes
+from slqa.runtime.pretrained import PRUNING, with_hashes
 from slqa.runtime.session import usable_cores
 from slqa.training.checkpoint import RunState, read_state
 from slqa.training.corpus import Corpus, build_corpus, draw, hold_out
 from slqa.training.courses import read_course
 from slqa.training.loop import CHECKPOINT, fit
 from slqa.training.processes import Processes
+from slqa.training.pruning import pruned
 from slqa.training.recipe import Recipe
 from slqa.training.recipe_files import dotted
 from slqa.training.states import States
@@ -48,9 +49,27 @@ class Outcome:
     f1_before: float | None  # of the model that the run started from
 
 
+@dataclass(frozen=True, slots=True)
+class Trained:
+    """A run after its last step, and before calibration."""
+
+    recipe: Recipe  # with its language model as it was hashed and pruned
+    weights: dict[str, Floats]
+    history: list[dict[str, float]]  # one row a validation
+    valid: Corpus
+    language_model: LanguageModel
+    start: ModelFolder | None
+
+
 def train(recipe: Recipe, out: Path, processes: Processes) -> Outcome | None:
     """Train, or resume, the run in `out`, and leave a model folder there. The leader reports."""
-    course, other_text = read_course(recipe), _read_other_text(recipe)
+    other_text = _read_other_text(recipe)
+    trained = train_weights(recipe, out, processes)
+    return write_model(trained, out, other_text) if processes.leads else None
+
+
+def train_weights(recipe: Recipe, out: Path, processes: Processes) -> Trained:
+    course = read_course(recipe)
     recipe = replace(recipe, language_model=with_hashes(recipe.language_model))
     start = open_folder(recipe.start_from) if recipe.start_from else None
     if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
@@ -62,29 +81,23 @@ def train(recipe: Recipe, out: Path, processes: Processes) -> Outcome | None:
     weights = _finished_weights(out, state, recipe)
 
     with processes.leader_first():
+        home = start.path if start else None
+        recipe = replace(recipe, language_model=pruned(recipe, home, course.examples, out))
         # Texts are read side by side, one a core, which is quicker than sharing cores within one.
-        language_model = LanguageModel(recipe.language_model, 1, start.path if start else None)
+        language_model = LanguageModel(recipe.language_model, 1, home)
         valid = build_corpus(course.validation(), language_model, recipe.reading)
         network = partial(_make_network, recipe, language_model, start)
         task = None if weights else course.task(language_model, valid, network)
     if task:
         fit(task, recipe.training, state, out, processes)
         weights = {name: tensor.numpy() for name, tensor in task.network.state_dict().items()}
-    if not processes.leads:
-        return None
-    return _finish(recipe, weights, out, valid, other_text, language_model, start)
+    return Trained(recipe, weights, state.history, valid, language_model, start)
 
 
-def _finish(
-    recipe: Recipe,
-    weights: dict[str, Floats],
-    out: Path,
-    valid: Corpus,
-    other_text: list[Example],
-    language_model: LanguageModel,
-    start: ModelFolder | None,
-) -> Outcome:
+def write_model(trained: Trained, out: Path, other_text: Sequence[Example] = ()) -> Outcome:
     """Calibrate, write the model folder, and measure."""
+    recipe, weights, valid = trained.recipe, trained.weights, trained.valid
+    language_model, start = trained.language_model, trained.start
     sha256 = write_weights(out, weights)
     network = Network(recipe.network, lambda: weights, sha256, 1)
     engine = Engine([Member(language_model, network)], recipe.reading, usable_cores())
@@ -93,8 +106,9 @@ def _finish(
         any_length = replace(recipe.reading, max_answer_words=recipe.reading.window_pieces)
         other_trials = run_trials(engine, build_corpus(other_text, language_model, any_length))
     prior = start.description.calibration if start else Calibration()
+    inputs = recipe.language_model
     description = ReaderDescription(
-        language_model=recipe.language_model,
+        language_model=replace(inputs, pruning=inputs.pruning and PRUNING),  # the folder may move
         network=recipe.network,
         reading=recipe.reading,
         calibration=calibrate(trials + other_trials, prior),
@@ -104,6 +118,8 @@ def _finish(
     before = None
     if start:
         first = start.description
+        if recipe.pruning.neurons:
+            language_model = LanguageModel(first.language_model, 1, start.path)
         network = Network(first.network, start.weights, first.weights_sha256, 1)
         engine = Engine([Member(language_model, network)], first.reading, usable_cores())
         before = mean_f1(run_trials(engine, valid, False), prior, first.reading.min_score)
