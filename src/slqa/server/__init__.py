@@ -1,0 +1,1 @@
+"""`slqa serve`: the HTTP routes, and the web page that uses them."""

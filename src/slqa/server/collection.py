@@ -1,0 +1,67 @@
+"""Documents to ask: the served index, or what a user gave the page."""
+
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from slqa.documents.document import Document
+from slqa.errors import InputError
+from slqa.index.answering import DEPTH, Inquiry
+from slqa.index.index import Index
+from slqa.index.locations import Locations
+from slqa.index.search import Hit, search
+from slqa.index.store import Store
+from slqa.reading.reader import Reader
+from slqa.server.replies import unavailable
+
+NEAREST = 3  # passages to give where there is no answer
+
+
+class Collection:
+    """An index that tells a client no more of the server's paths than the index stores."""
+
+    def __init__(self, store: Store, reader: Reader) -> None:
+        self._store, self._reader, self._index = store, reader, Index(store, reader)
+        # One that a cache drops may still be in use, so it closes when the last user lets go.
+        self.close = weakref.finalize(self, self._index.close)
+
+    @classmethod
+    def open(cls, path: Path, reader: Reader) -> Self:
+        store = Store.open(path, create=False)
+        store.locations = _AsStored(path.resolve().parent)
+        return cls(store, reader)
+
+    @classmethod
+    def of(cls, documents: Iterable[tuple[str, Document]], reader: Reader) -> Self:
+        collection = cls(Store.open(None), reader)
+        for name, document in documents:
+            collection._index.add_document(name, document)
+        return collection
+
+    def inquire(self, question: str) -> Inquiry:
+        self._reader.check(question)
+        with _hiding_paths():
+            return self._index.inquire(question)
+
+    def passages_read(self, question: str) -> list[Hit]:
+        with _hiding_paths():
+            return search(self._store, question, DEPTH, fill=True).hits
+
+    def count(self) -> int:
+        with _hiding_paths():
+            return len(self._index)
+
+
+class _AsStored(Locations):
+    def source(self, key: bytes) -> str:
+        return key.decode(errors="replace")
+
+
+@contextmanager
+def _hiding_paths() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise unavailable("the index cannot be read", error) from error
