@@ -1,7 +1,7 @@
 """`slqa serve` under many clients, beside the library on the same questions.
 
 The library runs for half the time before the clients and half after, so that a machine's changes
-of pace fall on both. Its figure is the better of one thread that asks, and a thread a core.
+of pace fall on both. Its figure is the best of one thread, a thread a core, and `answer_batch`.
 The clients share the machine with the server. Exits with 1 if a target is missed.
 """
 
@@ -89,9 +89,14 @@ def measure(label: str, rows: list[tuple[str, str]], reader: Reader, options) ->
     def ask(question: str, context: str):
         return reader.answer(question, context, min_score=0)
 
+    def ask_batch(*pairs: tuple[str, str]):
+        return reader.answer_batch(pairs, min_score=0)
+
     def library() -> list[float]:
-        counts = 1, reader.engine.threads
-        return [drive([ask] * count, for_library, options.seconds / 4)[0] for count in counts]
+        seconds, size = options.seconds / 6, options.clients
+        rates = [drive([ask] * n, for_library, seconds)[0] for n in (1, reader.engine.threads)]
+        batches = zip(*[for_library] * size, strict=True)
+        return [*rates, size * drive([ask_batch], batches, seconds)[0]]
 
     in_series = {row: json.loads(json.dumps([*map(asdict, ask(*row))])) for row in rows}
     for_library, memory = cycle(rows), []

@@ -127,12 +127,17 @@ def test_with_a_key_by_keyboard_on_a_narrow_screen(page, serve, silent_reader, i
     expect(page.locator(".nearest blockquote")).to_have_text(SCRIPT)
 
 
-def test_the_sample_and_the_docs(page, client):
+def test_the_sample_then_leaving_for_the_docs(page, client):
     visit(page, client, "Index")
     page.get_by_role("button", name="Try a sample").click()
     expect(page.locator(".answer cite").first).to_have_text("Your text")
+    with page.expect_response("**/page/files?*") as sent:
+        page.evaluate(DROP, ["a.txt", list(b"Ana won.")])
+    of_file = {"question": "Who won?", "files": [sent.value.json()["id"]]}
+    expect(page.locator("#files")).to_contain_text("1 kB")
     page.get_by_role("link", name="API").click()
     expect(page.locator("h2")).to_have_text(
         ["POST /ask", "POST /", "POST /v2/rerank", "GET /health"]
     )
     expect(page.locator("section").first).to_contain_text("sentence_start")
+    assert any(client.post("/page/ask", json=of_file).status_code == 410 for _ in range(500))

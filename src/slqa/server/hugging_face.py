@@ -23,7 +23,7 @@ class Pair(Body):
 class Parameters(Body):
     """Hugging Face's other parameters are accepted, and have no effect."""
 
-    top_k: TopK | None = Field(None, description="With more than one answer, the reply is a list.")
+    top_k: TopK | None = Field(None, description="Over 1, the reply is a list.")
     handle_impossible_answer: bool | None = Field(
         None, description="Allow an empty answer, which means that there is none."
     )
