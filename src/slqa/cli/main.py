@@ -11,7 +11,17 @@ from typing import Annotated
 import typer
 
 from slqa import __version__
-from slqa.cli import asking, batch, indexing, matching, models, training
+from slqa.cli import (
+    asking,
+    assistants,
+    batch,
+    explaining,
+    indexing,
+    matching,
+    models,
+    serving,
+    training,
+)
 from slqa.cli.terminal import one_line
 from slqa.errors import SlqaError
 from slqa.progress import showing_progress
@@ -24,10 +34,13 @@ for command in (
     batch.extract,
     matching.rank,
     matching.match,
+    explaining.explain,
     batch.predict,
     batch.evaluate,
     training.train,
     models.download,
+    serving.serve,
+    assistants.mcp,
 ):
     app.command()(command)
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from slqa.errors import ModelError, SlqaError
 from slqa.matching.prepared import sentence_words, spell
 from slqa.matching.results import Inspection, Sentence
 from slqa.runtime.cache import digest
+from slqa.runtime.cores import side_by_side
 from slqa.runtime.folder import DESCRIPTION, MatcherFolder
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.matcher_network import MatcherSessions
@@ -83,10 +83,7 @@ class MatchingEngine:
         return Inspection(*words, alignments=None, weights=shown[0, 0])
 
     def side_by_side(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        if self._threads == 1 or len(items) < 2:
-            return list(map(work, items))
-        with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(work, items))  # which cancels the rest of its work on Ctrl-C
+        return side_by_side(work, items, self._threads)
 
     def _pass(self, pairs: Sequence[tuple[Text, Text]]) -> Floats:
         firsts = self._encode_distinct([first for first, _ in pairs], first=True)

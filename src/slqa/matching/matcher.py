@@ -15,8 +15,8 @@ from slqa.matching.results import Match, Ranked, Sentence
 from slqa.reading.calibration import in_other_script
 from slqa.reading.selection import check_top_k
 from slqa.runtime.cache import digest
+from slqa.runtime.cores import cores_for
 from slqa.runtime.folder import DEFAULT_RANKER, MatcherFolder, Model, open_matcher
-from slqa.runtime.session import cores_for
 
 logger = logging.getLogger(__name__)
 

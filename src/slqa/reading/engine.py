@@ -1,8 +1,6 @@
 """From texts to logits: the language models and the networks, run a window at a time."""
 
-import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -12,8 +10,9 @@ import numpy as np
 from slqa.arrays import Floats, Ints
 from slqa.reading.features import manual_features
 from slqa.reading.passage import Layout, Passage
-from slqa.reading.prepared import prepare, prepare_question, shared_windows
+from slqa.reading.prepared import PreparedText, prepare, prepare_question, shared_windows
 from slqa.runtime.cache import digest
+from slqa.runtime.cores import side_by_side
 from slqa.runtime.description import ReadingSettings
 from slqa.runtime.language_model import LanguageModel, Pieces
 from slqa.runtime.network import Encoding, Network
@@ -22,7 +21,6 @@ from slqa.text.windows import Window
 T = TypeVar("T")
 R = TypeVar("R")
 
-_POOL_NAME = "slqa-engine"
 _TEXT_VERSION = "1"  # raise it whenever words, traits or windows come out differently
 
 
@@ -75,8 +73,12 @@ class Engine:
     def language_models(self) -> list[LanguageModel]:
         return list(dict.fromkeys(member.language_model for member in self.members))
 
-    def question(self, text: str) -> Question:
-        prepared = [prepare_question(text, model) for model in self.language_models]
+    def check(self, question: str) -> list[PreparedText]:
+        """The part of `question` that can refuse one, and that runs no network."""
+        return [prepare_question(question, model) for model in self.language_models]
+
+    def question(self, text: str, checked: Sequence[PreparedText] = ()) -> Question:
+        prepared = checked or self.check(text)
         return Question(text, prepared[0].traits, self._words(p.pieces for p in prepared))
 
     def encode(self, text: str) -> Passage:
@@ -107,15 +109,7 @@ class Engine:
         return [Reading(layout, self._join([p[n] for p in parts])) for n in range(len(questions))]
 
     def side_by_side(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """`map` on this engine's threads. ONNX Runtime releases the interpreter while it works."""
-        nested = threading.current_thread().name.startswith(_POOL_NAME)
-        if self.threads == 1 or len(items) < 2 or nested:
-            return list(map(work, items))
-        pool = ThreadPoolExecutor(self.threads, _POOL_NAME)
-        try:
-            return list(pool.map(work, items))
-        finally:
-            pool.shutdown(cancel_futures=True)  # Ctrl-C must not wait for the whole queue
+        return side_by_side(work, items, self.threads)
 
     def _prepare(self, text: str) -> tuple[Layout, list[Pieces], list[Window]]:
         prepared = {model: prepare(text, model) for model in self.language_models}

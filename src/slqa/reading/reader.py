@@ -14,12 +14,11 @@ from slqa.reading.candidates import Candidate, Place, find_candidates
 from slqa.reading.engine import Question, Reading
 from slqa.reading.members import load_engine, open_members
 from slqa.reading.passage import Passage
-from slqa.reading.prepared import prepare_question
 from slqa.reading.recent import RecentPassages
 from slqa.reading.selection import Selection
 from slqa.runtime.cache import digest
+from slqa.runtime.cores import cores_for
 from slqa.runtime.folder import Model, ModelFolder
-from slqa.runtime.session import cores_for
 
 Context: TypeAlias = str | Passage | Sequence[str | Passage]
 
@@ -79,13 +78,13 @@ class Reader:
         self, pairs: Iterable[tuple[str, Context]], selection: Selection, longest: int | None = None
     ) -> list[list[Answer]]:
         """`longest`, in words, stands in for the model's longest answer."""
-        rows = list(pairs)
+        rows, checked = list(pairs), []
         groups: dict[tuple[str | Passage, ...], list[int]] = {}
         for number, row in enumerate(rows):
             try:
                 if not isinstance(row, tuple | list) or len(row) != 2:
                     raise InputError("it is not a (question, context)")
-                self.check(row[0])
+                checked.append(self.engine.check(row[0]))
                 groups.setdefault(self._texts(row[1]), []).append(number)
             except InputError as error:
                 raise InputError(f"pair {number}: {error}") from error
@@ -95,7 +94,7 @@ class Reader:
             texts, numbers = group
             for first in range(0, len(numbers), _QUESTIONS_A_PASS):
                 some = numbers[first : first + _QUESTIONS_A_PASS]
-                questions = [self.engine.question(rows[number][0]) for number in some]
+                questions = [self.engine.question(rows[n][0], checked[n]) for n in some]
                 by_text = [self._read(questions, text) for text in texts]
                 for number, question, *readings in zip(some, questions, *by_text, strict=True):
                     context = rows[number][1]
@@ -106,8 +105,7 @@ class Reader:
 
     def check(self, question: str) -> None:
         """Refuse now a question that `answer` would refuse, before any long work."""
-        for language_model in self.engine.language_models:
-            prepare_question(question, language_model)
+        self.engine.check(question)
 
     def candidates(
         self, readings: Sequence[Reading], longest: int | None = None

@@ -12,8 +12,8 @@ from slqa.errors import InputError
 from slqa.networks.slqa import SLQA
 from slqa.reading.prepared import prepare_question
 from slqa.runtime.cache import digest
+from slqa.runtime.cores import usable_cores
 from slqa.runtime.language_model import LanguageModel
-from slqa.runtime.session import usable_cores
 from slqa.training.batches import Collator
 from slqa.training.corpus import (
     Corpus,

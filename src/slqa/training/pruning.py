@@ -20,10 +20,11 @@ from slqa.datasets.example import Example
 from slqa.errors import InputError
 from slqa.files import replacing
 from slqa.progress import track
+from slqa.runtime.cores import usable_cores
 from slqa.runtime.description import LanguageModelSettings
 from slqa.runtime.pretrained import CONFIG, PRUNING, find_model, find_pruning, sha256_of
 from slqa.runtime.pruning import NarrowLayer, write_pruning
-from slqa.runtime.session import Session, usable_cores
+from slqa.runtime.session import Session
 from slqa.runtime.transformer import Transformer
 from slqa.runtime.transformer_graph import write_probe
 from slqa.text.words import split_words

@@ -17,12 +17,12 @@ from slqa.datasets.files import read_examples
 from slqa.errors import InputError, ModelError
 from slqa.networks.slqa import SLQA
 from slqa.reading.engine import Engine, Member
+from slqa.runtime.cores import usable_cores
 from slqa.runtime.description import Calibration, ReaderDescription
 from slqa.runtime.folder import WEIGHTS, ModelFolder, open_folder, write_description, write_weights
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Network
 from slqa.runtime.pretrained import PRUNING, with_hashes
-from slqa.runtime.session import usable_cores
 from slqa.training.checkpoint import RunState, read_state
 from slqa.training.corpus import Corpus, build_corpus, draw, hold_out
 from slqa.training.courses import read_course

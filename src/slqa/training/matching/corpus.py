@@ -10,9 +10,9 @@ from slqa.arrays import Bools, Ints
 from slqa.matching.prepared import sentence_words, spell
 from slqa.networks.word_inputs import Sentences
 from slqa.progress import track
+from slqa.runtime.cores import usable_cores
 from slqa.runtime.language_model import LanguageModel, Pieces
 from slqa.runtime.matcher_description import MatcherSettings
-from slqa.runtime.session import usable_cores
 from slqa.training.matching.lessons import Lesson
 from slqa.training.states import States, cached_states
 

@@ -1,0 +1,41 @@
+"""How many cores there are, and how to spread texts over them."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+from typing import TypeVar
+
+from slqa.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_POOL_NAME = "slqa-engine"
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def cores_for(threads: int | None) -> int:
+    """How many cores a user's `threads` means: all of them for None, and never more."""
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise InputError(f"threads must be a whole number from 1, not {threads!r}")
+    return min(threads or usable_cores(), usable_cores())
+
+
+def side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
+    """`map` on `threads` threads. ONNX Runtime releases the interpreter while it works."""
+    if threads == 1 or len(items) < 2 or has_one_core():
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads, _POOL_NAME) as pool:
+        return list(pool.map(work, items))  # which cancels the rest of its work on Ctrl-C
+
+
+def has_one_core() -> bool:
+    """Whether this thread is one of `side_by_side`'s, which leave no core spare."""
+    return threading.current_thread().name.startswith(_POOL_NAME)
