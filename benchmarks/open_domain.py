@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import fmean, median
 
-from peers import DistilBert
+from peers import Peer
 from sampling import parser, sample, save_articles, scores, text_of, timed
 from slqa import Index, Reader
 from slqa.datasets.files import read_examples
@@ -53,7 +53,7 @@ def measure(paths: dict[str, Path], reader: Reader, chosen: list) -> None:
 
 
 def compare(path: Path, reader: Reader, chosen: list, threads: int) -> None:
-    peer = DistilBert("onnx int8", threads)
+    peer = Peer(threads)
     ours, theirs, one_paragraph = [], [], []
 
     def read_retrieved(store: Store, question: str) -> str:

@@ -9,7 +9,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from peers import DistilBert
+from peers import Peer
 from sampling import sample, scores, text_of
 from slqa import Reader
 from slqa.datasets.files import read_examples
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--model", action="append")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     options = parser.parse_args()
-    reader, peer = Reader.load(options.model, options.threads), DistilBert("onnx int8", 1)
+    reader, peer = Reader.load(options.model, options.threads), Peer(1)
 
     print("| Set | Questions | slqa EM / F1 | Sample | slqa F1 | DistilBERT F1 |")
     print("|---|--:|--:|--:|--:|--:|")

@@ -13,15 +13,25 @@ from slqa.reading.engine import Member
 from slqa.reading.members import open_members
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Encoding
+from slqa.runtime.pretrained import find_pruning
+from slqa.runtime.pruning import read_pruning
 
 
 class TorchLanguageModel(LanguageModel):
-    def __init__(self, settings) -> None:
-        super().__init__(settings, 1)
+    def __init__(self, folder) -> None:
+        settings = folder.description.language_model
+        super().__init__(settings, 1, folder.path)
         self._layers = settings.layers
         self._model = AutoModel.from_pretrained(
             settings.name, revision=settings.revision, num_hidden_layers=max(settings.layers)
         ).eval()
+        pruning = find_pruning(settings, folder.path)
+        narrow = read_pruning(pruning) if pruning else []
+        for layer, (kept, weight, bias) in zip(self._model.encoder.layer, narrow, strict=False):
+            widening, narrowing = layer.intermediate.dense, layer.output.dense
+            for tensor in (widening.weight, widening.bias):
+                tensor.data = tensor.data[kept]
+            narrowing.weight.data, narrowing.bias.data = torch.tensor(weight), torch.tensor(bias)
 
     @torch.no_grad()
     def read(self, pieces):
@@ -70,7 +80,7 @@ def main() -> None:
     runtime, pytorch = (Reader.load(options.model, options.threads) for _ in range(2))
     (folder,), (member,) = open_members(options.model), runtime.engine.members
     network = TorchNetwork(folder, member.language_model.shape)
-    member = Member(TorchLanguageModel(folder.description.language_model), network)
+    member = Member(TorchLanguageModel(folder), network)
     pytorch.engine = replace(pytorch.engine, members=[member])
     answers = []
     for label, reader in (("ONNX Runtime", runtime), ("PyTorch", pytorch)):

@@ -1,99 +1,83 @@
-"""DistilBERT, fine-tuned on SQuAD, as the reader to compare with.
+"""Transformers that read a question and its passage together, as the readers to compare with.
 
-It gets the leanest path that still starts from text: a fast tokenizer, no padding, windows of 384
-pieces, and span search in NumPy. On ONNX Runtime it is fused by that runtime's own optimiser.
+They get the leanest path that still starts from text: a fast tokenizer, little or no padding,
+windows of 384 pieces, and span search in NumPy.
 """
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
 
 import numpy as np
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from slqa.runtime.cache import cache_root
+from exporting import int8_session
+from slqa.runtime.cores import side_by_side
 
-NAME = "distilbert/distilbert-base-cased-distilled-squad"
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+TINYROBERTA = "deepset/tinyroberta-squad2"
 LONGEST_ANSWER = 30  # pieces
 
 
-class DistilBert:
-    def __init__(self, runtime: str, threads: int) -> None:
-        self._tokenizer = Tokenizer.from_file(hf_hub_download(NAME, "tokenizer.json"))
+class Peer:
+    def __init__(self, threads: int, name: str = DISTILBERT, pytorch: bool = False) -> None:
+        self._tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(384, stride=128, strategy="only_second")
-        self._logits = {"pytorch": _on_pytorch, "onnx int8": _on_onnx_runtime}[runtime](threads)
+        self._logits = (_on_pytorch if pytorch else _on_onnx_runtime)(name, threads)
 
     def answer(self, question: str, context: str) -> tuple[str, float]:
         """The best span, and the sum of its start and end logits."""
-        encoded = self._tokenizer.encode(question, context)
-        best = "", -np.inf
-        for window in (encoded, *encoded.overflowing):
-            inside = np.flatnonzero(np.array(window.sequence_ids) == 1)
-            starts, ends = (row[0, inside] for row in self._logits(np.array([window.ids])))
-            length = inside - inside[:, None]
-            allowed = (length >= 0) & (length < LONGEST_ANSWER)
-            totals = np.where(allowed, starts[:, None] + ends, -np.inf)
-            first, last = inside[list(np.unravel_index(totals.argmax(), totals.shape))]
-            if totals.max() > best[1]:
-                best = context[window.offsets[first][0] : window.offsets[last][1]], totals.max()
+        return self.answer_batch([(question, context)])[0]
+
+    def answer_batch(
+        self, pairs: Sequence[tuple[str, str]], size: int = 1, streams: int = 1
+    ) -> list[tuple[str, float]]:
+        """Windows are batched in order of length, and `streams` batches run side by side."""
+        encoded = (self._tokenizer.encode(*pair) for pair in pairs)
+        windows = [(n, w) for n, first in enumerate(encoded) for w in (first, *first.overflowing)]
+        windows.sort(key=lambda row: -len(row[1]))
+        batches = [windows[first : first + size] for first in range(0, len(windows), size)]
+
+        def read(batch: list) -> list:
+            ids, mask = np.zeros((2, len(batch), len(batch[0][1])), np.int64)
+            for row, (_, window) in enumerate(batch):
+                ids[row, : len(window)], mask[row, : len(window)] = window.ids, 1
+            rows = zip(batch, *self._logits(ids, mask), strict=True)
+            return [(n, _best_span(pairs[n][1], window, *logits)) for (n, window), *logits in rows]
+
+        best = [("", -np.inf)] * len(pairs)
+        for spans in side_by_side(read, batches, streams):
+            for number, span in spans:
+                best[number] = max(best[number], span, key=lambda found: found[1])
         return best
 
 
-def _on_pytorch(threads: int):
+def _best_span(context: str, window, starts, ends) -> tuple[str, float]:
+    inside = np.flatnonzero(np.array(window.sequence_ids) == 1)
+    length = inside - inside[:, None]
+    allowed = (length >= 0) & (length < LONGEST_ANSWER)
+    totals = np.where(allowed, starts[inside, None] + ends[inside], -np.inf)
+    first, last = inside[list(np.unravel_index(totals.argmax(), totals.shape))]
+    offsets = window.offsets
+    return context[offsets[first][0] : offsets[last][1]], totals.max()
+
+
+def _on_pytorch(name: str, threads: int):
     import torch
     from transformers import AutoModelForQuestionAnswering
 
     torch.set_num_threads(threads)
-    model = AutoModelForQuestionAnswering.from_pretrained(NAME).eval()
+    model = AutoModelForQuestionAnswering.from_pretrained(name).eval()
 
     @torch.inference_mode()
-    def logits(ids):
-        output = model(torch.from_numpy(ids))
+    def logits(ids, mask):
+        output = model(torch.from_numpy(ids), torch.from_numpy(mask))
         return output.start_logits.numpy(), output.end_logits.numpy()
 
     return logits
 
 
-def _on_onnx_runtime(threads: int):
-    import onnxruntime
-
-    path = cache_root() / "benchmarks" / "distilbert-int8.onnx"
-    if not path.exists():  # in another process, so that this one's memory is the runtime's alone
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            pool.submit(_export, path).result()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-    return lambda ids: session.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
-
-
-def _export(path) -> None:
-    import tempfile
-
-    import onnx
-    import torch
-    from onnxruntime.quantization import quantize_dynamic
-    from onnxruntime.transformers.optimizer import optimize_model
-    from transformers import AutoModelForQuestionAnswering
-
-    model = AutoModelForQuestionAnswering.from_pretrained(NAME, attn_implementation="eager").eval()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        plain, fused, rounded = (path.parent / scratch / f"{n}.onnx" for n in range(3))
-        torch.onnx.export(
-            model,
-            (torch.ones(1, 20, dtype=torch.int64), torch.tensor([[1] * 19 + [0]])),
-            plain,
-            input_names=["input_ids", "attention_mask"],
-            dynamic_axes={"input_ids": {1: "pieces"}, "attention_mask": {1: "pieces"}},
-            opset_version=17,
-            dynamo=False,
-        )
-        optimised = optimize_model(str(plain), "bert", 12, 768, opt_level=0)
-        counts = optimised.get_fused_operator_statistics()
-        assert counts["Attention"] == 6, f"the peer would run unfused: {counts}"
-        optimised.save_model_to_file(str(fused))
-        types = {"DefaultTensorType": onnx.TensorProto.FLOAT}
-        quantize_dynamic(fused, rounded, per_channel=True, reduce_range=True, extra_options=types)
-        rounded.replace(path)
+def _on_onnx_runtime(name: str, threads: int):
+    inputs = ["input_ids", "attention_mask"]
+    session = int8_session(name, "AutoModelForQuestionAnswering", inputs, threads)
+    return lambda *arrays: session.run(None, dict(zip(inputs, arrays, strict=True)))

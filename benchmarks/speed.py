@@ -1,4 +1,4 @@
-"""The same questions, one at a time, through slqa and through DistilBERT.
+"""The same questions through slqa and through transformers, from text to answer.
 
 Each system has a process of its own, so that its peak memory is its own, and they take turns in
 short rounds, so that a machine's changes of pace fall on all alike. No paragraph comes twice.
@@ -6,59 +6,81 @@ short rounds, so that a machine's changes of pace fall on all alike. No paragrap
 
 import multiprocessing
 import time
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import fmean, median
 
 from memory import peak_megabytes
+from peers import DISTILBERT, TINYROBERTA, Peer
 from sampling import parser, sample, scores, text_of, timed
+from slqa import Reader
 from slqa.datasets.files import read_examples
 
-ROUND = 10
-BASELINE = "DistilBERT, onnx int8"
+ROUND = 20  # questions. The first of each is also asked of all the round's paragraphs
+BASELINE = "DistilBERT, int8"
+PEERS = {
+    BASELINE: (DISTILBERT, False),
+    "DistilBERT, PyTorch": (DISTILBERT, True),
+    "TinyRoBERTa, int8": (TINYROBERTA, False),
+}
+UNSEEN, ENCODED = "slqa, unseen paragraph", "slqa, encoded paragraph"
 
 _system = None  # in each worker
 
 
 def load(name: str, model: str | None, threads: int) -> None:
     global _system
-    if name == "slqa":
-        from slqa import Reader
-
-        _system = Reader.load(model, threads)
-    else:
-        from peers import DistilBert
-
-        _system = DistilBert(name, threads)
+    _system = Peer(threads, *PEERS[name]) if name in PEERS else Reader.load(model, threads)
 
 
-def run(name: str, rows: list[tuple[str, str]]) -> dict[str, list[tuple[str, float]]]:
-    if name != "slqa":
+def run(name: str, rows: list[tuple[str, str]]) -> tuple[dict[str, list], list[float]]:
+    """Each row's answer and time, and the time for one question over all the rows' paragraphs."""
+    if name in PEERS:
         results = [timed(_system.answer, *row) for row in rows]
-        return {f"DistilBERT, {name}": [(answer, ms) for (answer, _), ms in results]}
+        pairs = [(rows[0][0], context) for _, context in rows]
+        over_all = [timed(_system.answer_batch, pairs)[1]] if name == BASELINE else []
+        return {name: [(answer, ms) for (answer, _), ms in results]}, over_all
 
     def ask(question, context):
         return text_of(_system.answer(question, context, min_score=0))
 
     unseen = [timed(ask, *row) for row in rows]
     encoded = [(question, _system.encode(context)) for question, context in rows]
-    return {
-        "slqa, unseen paragraph": unseen,
-        "slqa, encoded paragraph": [timed(ask, *row) for row in encoded],
-    }
+    results = {UNSEEN: unseen, ENCODED: [timed(ask, *row) for row in encoded]}
+    return results, [timed(ask, rows[0][0], [passage for _, passage in encoded])[1]]
+
+
+def plot(points: dict[str, tuple[float, float]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 3.4), layout="constrained")
+    axes = figure.add_subplot(xscale="log")
+    for number, (label, (ms, f1)) in enumerate(points.items()):
+        axes.scatter(ms, f1, s=60, color="#777" if label in PEERS else "#c2410c", zorder=3)
+        place = {"xytext": (0, -16 if number % 2 else 9), "textcoords": "offset points"}
+        axes.annotate(label, (ms, f1), ha="center", **place)
+    axes.set(xlabel="median milliseconds from text to answer", ylabel="F1")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.15, 0.3)
+    axes.grid(alpha=0.2, which="both")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=100)
 
 
 def main() -> None:
-    options = parser(__doc__, questions=200).parse_args()
+    arguments = parser(__doc__, questions=200)
+    arguments.add_argument("--chart", type=Path, help="draw F1 against time in this picture")
+    options = arguments.parse_args()
     examples = read_examples(options.data)
     one_a_paragraph = {example.context: example for example in sample(examples, len(examples))}
     chosen = sample(list(one_a_paragraph.values()), options.questions + 3)
     rows = [(example.question, example.context) for example in chosen]
-    results: dict[str, list[tuple[str, float]]] = {}
-    memory = {}
+    results, over_all, memory = defaultdict(list), defaultdict(list), {}
     with ExitStack() as stack:
         workers = {}
-        for name in ("slqa", "onnx int8", "pytorch"):
+        for name in ("slqa", *PEERS):
             pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
             workers[name] = stack.enter_context(pool)
             pool.submit(load, name, options.model, options.threads).result()
@@ -66,21 +88,27 @@ def main() -> None:
         for first in range(3, len(rows), ROUND):
             for name, pool in workers.items():
                 time.sleep(0.1)  # until the last system's idle threads stop spinning
-                for label, some in (
-                    pool.submit(run, name, rows[first : first + ROUND]).result().items()
-                ):
-                    results.setdefault(label, []).extend(some)
+                found, times = pool.submit(run, name, rows[first : first + ROUND]).result()
+                over_all[name] += times
+                for label, some in found.items():
+                    results[label] += some
                     memory[label] = pool.submit(peak_megabytes).result()
 
     print(f"{len(rows) - 3} questions, {options.threads} threads\n")
     print("| System | EM | F1 | Median ms | Mean ms | Speed, by medians | Peak MB |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    baseline = median(ms for _, ms in results[BASELINE])
+    baseline, points = median(ms for _, ms in results[BASELINE]), {}
     for label, pairs in results.items():
         answers, times = zip(*pairs, strict=True)
         exact, f1 = scores(answers, chosen[3:])
+        points[label] = median(times), f1
         speed = f"{median(times):.1f} | {fmean(times):.1f} | {baseline / median(times):.2f}×"
         print(f"| {label} | {exact:.1f} | {f1:.1f} | {speed} | {memory[label]:.0f} |")
+    ours, theirs = median(over_all["slqa"]), median(over_all[BASELINE])
+    print(f"\nOne question of {ROUND} paragraphs, which slqa has encoded: {ours:.1f} ms", end="")
+    print(f" against {theirs:.0f} ms, {theirs / ours:.1f}×")
+    if options.chart:
+        plot(points, options.chart)
 
 
 if __name__ == "__main__":
