@@ -12,7 +12,7 @@ from slqa.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
-_POOL_NAME = "slqa-engine"
+_thread = threading.local()
 
 
 def usable_cores() -> int:
@@ -32,10 +32,14 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> li
     """`map` on `threads` threads. ONNX Runtime releases the interpreter while it works."""
     if threads == 1 or len(items) < 2 or has_one_core():
         return list(map(work, items))
-    with ThreadPoolExecutor(threads, _POOL_NAME) as pool:
+    with ThreadPoolExecutor(threads, "slqa", keep_to_one_core, (True,)) as pool:
         return list(pool.map(work, items))  # which cancels the rest of its work on Ctrl-C
 
 
+def keep_to_one_core(keep: bool) -> None:
+    """Say whether the other cores are busy, so that this thread's work should not spread."""
+    _thread.has_one_core = keep
+
+
 def has_one_core() -> bool:
-    """Whether this thread is one of `side_by_side`'s, which leave no core spare."""
-    return threading.current_thread().name.startswith(_POOL_NAME)
+    return getattr(_thread, "has_one_core", False)

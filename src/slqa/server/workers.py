@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import Request
 
+from slqa.runtime.cores import keep_to_one_core
 from slqa.server import limits
 from slqa.server.replies import Reply, busy, stopping
 
@@ -14,7 +15,7 @@ class Workers:
     def __init__(self, threads: int) -> None:
         self._pool = ThreadPoolExecutor(threads, "slqa-server")
         self._threads = threads
-        self._taken = 0  # only the event loop touches it
+        self._taken = 0  # only the event loop changes it
 
     async def reply(self, request: Request, work: Callable[[], object]) -> Reply:
         """What `work` returns, as JSON. It is skipped if the client leaves before its turn."""
@@ -22,11 +23,14 @@ class Workers:
         if self._taken >= self._threads + limits.MOST_WAITING:
             raise busy()
         left = asyncio.ensure_future(request.receive())
+
+        def take_turn() -> Reply:
+            keep_to_one_core(self._taken >= self._threads)
+            return Reply(None if left.done() else work())
+
         self._taken += 1
         try:
-            return await asyncio.wrap_future(
-                self._pool.submit(lambda: Reply(None if left.done() else work()))
-            )
+            return await asyncio.wrap_future(self._pool.submit(take_turn))
         except asyncio.CancelledError:
             raise stopping() from None
         finally:

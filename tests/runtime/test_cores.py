@@ -1,0 +1,34 @@
+import threading
+
+import numpy as np
+import pytest
+
+from slqa.runtime import session
+from slqa.runtime.cores import has_one_core, side_by_side
+from slqa.runtime.graph import Graph
+
+
+def test_work_that_runs_side_by_side_spreads_no_further():
+    def inner(_):
+        return set(side_by_side(lambda _: threading.get_ident(), range(8), 2))
+
+    assert all(len(threads) == 1 for threads in side_by_side(inner, range(2), 2))
+    assert side_by_side(lambda _: has_one_core(), range(2), 2) == [True, True]
+    assert side_by_side(lambda _: has_one_core(), range(1), 2) == [False]
+
+
+@pytest.mark.parametrize("cache_emptied", [False, True])
+def test_a_session_gives_one_result_on_one_core_or_several(tmp_path, monkeypatch, cache_emptied):
+    graph, path, opened = Graph(), tmp_path / "graph.onnx", []
+    square = np.random.default_rng(0).random((300, 300), np.float32)
+    graph.save(path, [graph.linear(graph.input("rows", 300, 300), square)])
+    real = session._open
+    monkeypatch.setattr(session, "_open", lambda p, n: opened.append(n) or real(p, n))
+    run = session.Session(path, 2)
+    (expected,) = run(rows=square)
+    assert opened == [2]
+    if cache_emptied:
+        path.unlink()
+    for (result,) in side_by_side(lambda _: run(rows=square), range(4), 2):
+        np.testing.assert_array_equal(result, expected)
+    assert opened == [2, 1]
