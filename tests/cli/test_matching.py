@@ -90,6 +90,41 @@ def test_a_classifiers_accuracy(slqa, tmp_path, model, written):
         assert scores == {"accuracy": 50, "total": 4, "missing": 1}
 
 
+def test_a_candidate_with_no_label_is_not_relevant_either_way(slqa, tmp_path):
+    expected = slqa("evaluate", "ranking.csv", "--json").out
+    (tmp_path / "ranking.csv").write_text(RANKING.replace(",0\n", ",\n"))
+    slqa("predict", "ranking.csv", "-o", "run.txt")
+    for source in ([], ["--predictions", "run.txt"]):
+        assert slqa("evaluate", "ranking.csv", "--json", *source).out == expected
+    (tmp_path / "qrels").write_text("q0 0 D1 1\n")
+    assert "judges none" in slqa("evaluate", "qrels", "--predictions", "run.txt").err
+
+
+@pytest.mark.parametrize(
+    ("said", "accuracy"),
+    [
+        ("duplicate other duplicate duplicate", 100),
+        ("different different different different", 25),
+        ("same different same same", None),
+        ("cat dog cat cat", None),
+    ],
+)
+def test_predicted_labels_are_matched_or_refused(slqa, tmp_path, said, accuracy):
+    rows = "".join(f"{n},a,b,{label}\n" for n, label in enumerate("1011"))
+    (tmp_path / "rows.csv").write_text(f"id,text1,text2,label\n{rows}")
+    (tmp_path / "said.json").write_text(json.dumps(dict(enumerate(said.split()))))
+    _, out, err = slqa("evaluate", "rows.csv", "--predictions", "said.json", "--json")
+    assert json.loads(out)["accuracy"] == accuracy if accuracy else "use the same names" in err
+
+
+def test_the_columns_choose_the_model(slqa, tmp_path):
+    (tmp_path / "nli.csv").write_text("premise,hypothesis,label\na,b,0\nc,d,2\n")
+    (tmp_path / "other.csv").write_text("question1,question2,label\na,b,0\nc,d,1\n")
+    assert "accuracy" in slqa("evaluate", "nli.csv").out
+    assert "add --model" in slqa("evaluate", "other.csv").err
+    assert "every candidate is relevant" in slqa("evaluate", "other.csv", "--model", "ranker").err
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

@@ -85,6 +85,31 @@ def test_labels(read, written, labels):
     assert [pair.label for pair in read(f"text1,text2,label\n{rows}")] == labels
 
 
+def test_a_quotation_that_runs_over_several_rows_does_not_join_them(read):
+    pairs = read('query\tcandidate\tlabel\nq\t"It rained.\t0\nq\tWe left.\t1\nq\tSo."\t0\n')
+    assert [pair.second for pair in pairs] == ['"It rained.', "We left.", 'So."']
+
+
+def test_rows_under_a_merged_cell_are_counted_and_join_no_query(read, caplog):
+    pairs = read("query,candidate,label\nQ1,a,0\n,b,1\nQ2,d,0\n,e,1\n")
+    assert len({pair.group for pair in pairs}) == 4 and "merged cell: 2" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("query,passage,label\nq,a b,1\nq,c,0\n", True),
+        ("query,document,relevance\nq,a b,2\nq,c,\n", True),
+        ("question,context,label\nq,a 1,1\nq,c,c\n", False),
+        ("question,context,answer,label\nq,a,a,1\n", False),
+        ("question,context\nq,a\n", False),
+    ],
+)
+def test_relevance_is_told_from_answers(tmp_path, content, expected):
+    (tmp_path / "rows.csv").write_text(content)
+    assert holds_pairs(tmp_path / "rows.csv") == expected
+
+
 def test_what_a_label_means():
     assert [is_relevant(label) for label in ("2", "yes", "0", "-1", "false")] == [1, 1, 0, 0, 0]
     assert [label_number(n, ("duplicate", "different")) for n in ("1", "no", "different")] == [
@@ -93,6 +118,11 @@ def test_what_a_label_means():
         1,
     ]
     assert label_number("2", ("Entailment", "neutral", "contradiction")) == 2
+    assert [label_number(n, ("entailment", "not_entailment")) for n in ("0", "1", "yes")] == [
+        0,
+        1,
+        0,
+    ]
     with pytest.raises(InputError, match="not one of the model's"):
         label_number("0", ("1", "2", "3"))
 
@@ -111,6 +141,7 @@ def test_a_question_about_a_context_ranks_its_sentences(read):
         ("[1, 2]", "holds no pairs"),
         ("sentence1,sentence2\n", "holds no pairs"),
         ("sentence1,sentence2\na,b,c\n", "line 2 has 3 cells"),
+        ("0\tq\ta\t1\n1\tq\tb\t0\n2\tq\tc\t0\n", "line 3 begins with '2'"),
         ("1\ta\tb\t1\n0\ta\n", "line 2 has 2 cells"),
         ('{"q1": "a", "q2": "b"}\n{"q1": ["a"], "q2": "b"}', 'record 2: its "q1" is a list'),
         ('{"q1": "a", "q2": "b"}\n[3]', "record 2: it is not an object"),

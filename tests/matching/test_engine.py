@@ -42,7 +42,6 @@ def test_the_graphs_compute_what_training_does(variant, tiny_language_model, tmp
     np.testing.assert_allclose(engine.outputs(PAIRS), expected, atol=1e-3)
 
     seen = engine.inspect(*PAIRS[0])
-    assert seen.second == ["Ottoline", "Marsh", "wrote", "it", "."]
     with torch.no_grad():
         first, second = (
             network.encode(corpus.sentences(np.array([n]), torch.device("cpu")), first=not n)

@@ -70,7 +70,7 @@ def test_a_score_does_not_depend_on_the_batch(ranker, monkeypatch):
     crowd = [*TEXTS, "word " * 300, *(f"{n} is a number" for n in range(9)), TEXTS[0]]
     singly = [ranker.rank(QUERY, [text])[0].score for text in crowd]
     assert scores(ranker.rank(QUERY, crowd)) == pytest.approx(singly, abs=1e-6)
-    monkeypatch.setattr(engine, "_PAIRS_A_PASS", 4)
+    monkeypatch.setattr(engine, "_CHARACTERS_A_PASS", 200)
     monkeypatch.setattr(engine, "_CELLS_A_BATCH", 80)
     assert scores(ranker.rank(QUERY, crowd)) == pytest.approx(singly, abs=1e-6)
 

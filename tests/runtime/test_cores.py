@@ -1,9 +1,10 @@
+import os
 import threading
 
 import numpy as np
 import pytest
 
-from slqa.runtime import session
+from slqa.runtime import cores, session
 from slqa.runtime.cores import has_one_core, side_by_side
 from slqa.runtime.graph import Graph
 
@@ -15,6 +16,16 @@ def test_work_that_runs_side_by_side_spreads_no_further():
     assert all(len(threads) == 1 for threads in side_by_side(inner, range(2), 2))
     assert side_by_side(lambda _: has_one_core(), range(2), 2) == [True, True]
     assert side_by_side(lambda _: has_one_core(), range(1), 2) == [False]
+    assert side_by_side(lambda _: has_one_core(), range(2), 16) == [False, False]
+
+
+def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr(cores, "_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    assert cores.usable_cores() == 64
+    for text, expected in (("max 100000", 64), ("150000 100000", 2), ("1000 100000", 1)):
+        (tmp_path / "cpu.max").write_text(f"{text}\n")
+        assert cores.usable_cores() == expected
 
 
 @pytest.mark.parametrize("cache_emptied", [False, True])

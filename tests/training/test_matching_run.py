@@ -88,11 +88,23 @@ def test_a_classifier_learns_and_can_be_fine_tuned(slqa, recipe, tmp_path):
     assert (
         float(re.search(r"([\d.]+) before", fine_tune("same", ["Different", "Duplicate"]))[1]) > 80
     )
+    assert "before" in fine_tune("numbered", "01")
     assert "before" not in fine_tune("other", ["red", "blue"])
     assert Matcher.load(tmp_path / "other").labels == ("blue", "red")
     old, new = (load_file(tmp_path / name / "weights.safetensors") for name in ("first", "other"))
     np.testing.assert_allclose(new["decide.weight"], old["decide.weight"], atol=0.01)
     assert not np.allclose(new["output.weight"], old["output.weight"], atol=0.01)
+
+
+def test_a_query_is_held_out_whole_though_its_candidates_have_their_own_titles(recipe, tmp_path):
+    rows = "".join(f"q{n // 5},title {n},text {n},{int(n % 5 == 0)}\n" for n in range(100))
+    (tmp_path / "rows.csv").write_text(f"query,title,candidate,label\n{rows}")
+    settings = load_matcher_recipe(str(recipe), [f"data.train={tmp_path / 'rows.csv'}"])
+    syllabus = read_syllabus(settings)
+    assert [list(map(len, part)) for part in (syllabus.training, syllabus.validation)] == [
+        [5] * 16,
+        [5] * 4,
+    ]
 
 
 def test_a_killed_run_resumes_and_keeps_the_checkpoint_that_dev_chose(

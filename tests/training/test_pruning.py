@@ -74,6 +74,8 @@ def test_a_pruned_model_keeps_its_pruning_wherever_it_goes(slqa, tiny_model, tmp
         return slqa("train", "fine-tune", "--out", out, *(f"--set={s}" for s in settings))
 
     assert "a number a layer" in train("first", tiny_model, "pruning.neurons=[8, 8, 8]").err
+    (tmp_path / "first").mkdir()  # as a run with other settings, killed early, would leave it
+    write_pruning(tmp_path / "first" / PRUNING, [], "another run")
     assert train("first", tiny_model, "pruning.neurons=[8, 20]").code == 0
     assert [len(layer.kept) for layer in read_pruning(tmp_path / "first" / PRUNING)] == [8, 20]
     assert "already pruned" in train("second", "first", "pruning.neurons=[4]").err

@@ -22,9 +22,10 @@ def mcp(
     require("mcp")
     from slqa.index.index import Index
 
+    # A client starts this with no shell to expand a `~`.
+    model = list(map(os.path.expanduser, model or []))
     # Otherwise the first question loads the reader: a download could outlast a client's handshake.
     reader = load_reader(model, threads) if model or threads else None
-    # A client starts this with no shell to expand a `~`.
     with Index.open(os.path.expanduser(index_file), reader, create=False) as index:  # noqa: PTH111
         from slqa.integrations.mcp_server import make_server
 

@@ -117,8 +117,9 @@ def _matcher(
     data: Path, model: list[str] | None, min_score: float | None, threads: int | None
 ) -> "Matcher | None":
     """The matcher that `--model` names or that `data` calls for. None means a reader."""
-    from slqa.datasets.pair_files import holds_pairs, read_pairs
-    from slqa.runtime.folder import DEFAULT_ENTAILMENT, DEFAULT_RANKER, MatcherFolder, open_any
+    from slqa.datasets.pair_files import holds_pairs
+    from slqa.jobs.pair_predicting import default_matcher
+    from slqa.runtime.folder import MatcherFolder, open_any
 
     names = model or []
     if not any(isinstance(open_any(name), MatcherFolder) for name in names):
@@ -128,8 +129,7 @@ def _matcher(
             raise InputError(
                 f"{data} holds sentence pairs, and {names[0]} is a reader; name a matcher"
             )
-        labels = {pair.label for pair in read_pairs(data)}
-        names = [DEFAULT_ENTAILMENT if labels & {"neutral", "contradiction"} else DEFAULT_RANKER]
+        names = [default_matcher(data)]
     if len(names) > 1 or min_score is not None:
         raise InputError("a matcher takes one --model and no --min-score; those are for readers")
 

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,7 +11,7 @@ from pathlib import Path
 from slqa.datasets.evidence import Evidence
 from slqa.datasets.example import Example
 from slqa.datasets.ids import UniqueIds
-from slqa.datasets.json_rows import read_json
+from slqa.datasets.json_rows import is_json, read_json
 from slqa.datasets.labels import is_exact, locate
 from slqa.datasets.opening import open_text
 from slqa.datasets.row import Row
@@ -21,8 +20,6 @@ from slqa.datasets.triviaqa import is_triviaqa, read_questions
 from slqa.errors import InputError
 
 logger = logging.getLogger(__name__)
-
-_JSON = re.compile(r"[\s\ufeff]*(?:\{|\[\s*[\[\]{\"])")  # not a title such as "[Draft]"
 
 
 def read_examples(path: str | os.PathLike[str]) -> list[Example]:
@@ -98,7 +95,7 @@ def _rows(path: Path) -> Iterator[Row]:
         head = text.read(1 << 16)
         text.seek(0)
         if head.strip():
-            yield from read_json(text) if _JSON.match(head) else read_table(text)
+            yield from read_json(text) if is_json(head) else read_table(text)
 
 
 def _spans(row: Row, question_id: str, faults: _Faults) -> Iterator[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """JSON and JSON Lines. What each record holds decides how it is read, not the file's name."""
 
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -12,12 +13,18 @@ from slqa.errors import InputError
 
 _WRAPPERS = ("data", "rows", "examples")
 
+_JSON = re.compile(r"[\s\ufeff]*(?:\{|\[\s*[\[\]{\"])")  # not a title such as "[Draft]"
+
+
+def is_json(head: str) -> bool:
+    return _JSON.match(head) is not None
+
 
 def read_json(text: IO[str]) -> Iterator[Row]:
     """A record that lacks a value is one bad row. If all do, it is the wrong kind of file."""
     first: list[str] = []
     usable = False
-    for number, record in enumerate(_records(JsonStream(text)), 1):
+    for number, record in enumerate(json_records(JsonStream(text)), 1):
         try:
             for row in _rows(record, number):
                 usable = usable or bool(row.question and row.context)
@@ -30,7 +37,7 @@ def read_json(text: IO[str]) -> Iterator[Row]:
         raise InputError(f'no record has both a "context" and a "question"; the first has {names}')
 
 
-def _records(stream: JsonStream) -> Iterator[Any]:
+def json_records(stream: JsonStream) -> Iterator[Any]:
     """Each top-level object, and each item of a top-level array or of `{"data": [...]}`."""
     while opening := stream.peek():
         if opening == "[":

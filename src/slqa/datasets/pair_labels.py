@@ -8,7 +8,7 @@ from slqa.errors import InputError
 RANKING_LABELS = ("irrelevant", "relevant")
 
 _YES = ("1", "true", "yes", "relevant", "duplicate", "paraphrase", "match", "entailment")
-_NO = ("0", "-1", "false", "no", "irrelevant")
+_NO = ("0", "-1", "false", "no", "irrelevant", "different")
 _WHOLE = re.compile(r"\+?(-?[0-9]{1,9})(?:[.,]0*)?")
 
 
@@ -32,6 +32,11 @@ def is_relevant(label: str) -> bool:
     return label in _YES
 
 
+def is_grade(label: str) -> bool:
+    """Whether it looks like a judgement of relevance, and not like an answer."""
+    return label in (*_YES, *_NO, "2", "3", "4")
+
+
 def affirmative(labels: Sequence[str]) -> int | None:
     """The position of the one label that says that two texts match, if there is one."""
     found = [number for number, label in enumerate(labels) if label.casefold() in _YES]
@@ -44,7 +49,8 @@ def label_number(label: str, labels: Sequence[str]) -> int:
     if label in names:
         return names.index(label)
     yes = affirmative(labels)
-    if len(labels) == 2 and yes is not None and label in _YES + _NO:
+    by_position = label.isdigit() and "entailment" in names  # which GLUE numbers 0
+    if len(labels) == 2 and yes is not None and label in _YES + _NO and not by_position:
         return yes if label in _YES else 1 - yes
     positions = [str(number) for number in range(len(labels))]
     if label in positions and not any(map(_WHOLE.fullmatch, labels)):

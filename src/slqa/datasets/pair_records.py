@@ -15,16 +15,31 @@ _NAMES = {
     "sentence candidate answer passage text document context",
     "label": "goldlabel label labels isduplicate duplicate relevant relevance correct class target",
     "group": "questionid queryid qid",
-    "id": "pairid sentenceid candidateid answerid passageid docid id idx",
+    "id": "pairid sentenceid candidateid answerid passageid docid id idx documentid",
     "document": "documenttitle title documentid",
 }
 
 
 @lru_cache(maxsize=64)
 def _roles(names: tuple[str, ...]) -> Mapping[str, str]:
-    given = {re.sub(r"[\W_]", "", name.casefold()): name for name in reversed(names)}
+    given = {_plain(name): name for name in reversed(names)}
     synonyms = {role: [w for w in words.split() if w in given] for role, words in _NAMES.items()}
     return {role: given[found[0]] for role, found in synonyms.items() if found}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def first_column(names: Iterable[str]) -> str:
+    return _plain(_roles(tuple(names)).get("first", ""))
+
+
+def only_labels(names: Iterable[str]) -> bool:
+    """Whether there is a label's column, and no other that a reader would take for the answer."""
+    names = tuple(names)
+    label = _roles(names).get("label")
+    return label is not None and records.roles(names).get("answer", label) == label
 
 
 def names_a_pair(names: Iterable[str]) -> bool:

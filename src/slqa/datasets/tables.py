@@ -1,7 +1,7 @@
 """CSV and TSV, as spreadsheets and scripts write them."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO
@@ -25,42 +25,59 @@ class _Layout:
 
 
 def read_table(text: IO[str]) -> Iterator[Row]:
-    # The limit belongs to the whole process, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    layout = _find_header(text)
-    if layout.separator == "\t":
-        layout = _settle_quoting(text, layout)
-    for line, record in _records(text, layout):
+    header, records = open_table(text, names_a_question)
+    if not header:
+        raise InputError(
+            "it neither begins with { or [ as JSON does, nor has a header row that names "
+            'a "context" and a "question" column'
+        )
+    for line, record in records:
         try:
             yield read_record(record)
         except InputError as error:
             raise InputError(f"line {line}: {error}") from None
 
 
-def _find_header(text: IO[str]) -> _Layout:
+def open_table(
+    text: IO[str], is_header: Callable[[list[str]], bool]
+) -> tuple[list[str], Iterator[tuple[int, dict[str, str]]]]:
+    """The header, empty if there is none, and the rows below it, which are read when asked for."""
+
+    def records(layout: _Layout) -> Iterator[tuple[int, dict[str, str]]]:
+        # The limit belongs to the whole process, so it is only ever raised.
+        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+        yield from _records(
+            text, _settle_quoting(text, layout) if layout.separator == "\t" else layout
+        )
+
     for number in range(_TITLE_LINES):
         line = text.readline(_LONGEST_HEADER)
         for separator in _SEPARATORS:
-            if names_a_question(next(csv.reader([line], delimiter=separator), [])):
-                return _Layout(number, separator, padded=f"{separator} " in line)
-    raise InputError(
-        "it neither begins with { or [ as JSON does, nor has a header row that names "
-        'a "context" and a "question" column'
-    )
+            if is_header(header := next(csv.reader([line], delimiter=separator), [])):
+                return header, records(_Layout(number, separator, padded=f"{separator} " in line))
+    return [], iter(())
 
 
 def _settle_quoting(text: IO[str], layout: _Layout) -> _Layout:
     """Many TSV files have no quoting, and a cell that opens with a quotation means nothing."""
+    rows: dict[bool, int] = {}
     failures = []
-    for candidate in (layout, replace(layout, quoted=False)):
+    for quoted in (True, False):
         try:
-            for _ in _records(text, candidate):
-                pass
+            rows[quoted] = sum(1 for _ in _records(text, replace(layout, quoted=quoted)))
         except InputError as error:
             failures.append(error)
-        else:
-            return candidate
-    raise failures[0]
+    if not rows:
+        raise failures[0]
+    # A quotation that opens in one whole row and closes in another has not joined them.
+    joins_rows = len(rows) == 2 and rows[True] < rows[False] and _is_rectangular(text, layout)
+    return replace(layout, quoted=True in rows and not joins_rows)
+
+
+def _is_rectangular(text: IO[str], layout: _Layout) -> bool:
+    text.seek(0)
+    lines = (line for line in islice(text, layout.lines_above, None) if line.strip("\r\n"))
+    return len({line.count(layout.separator) for line in lines}) == 1
 
 
 def _records(text: IO[str], layout: _Layout) -> Iterator[tuple[int, dict[str, str]]]:

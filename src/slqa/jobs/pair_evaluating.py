@@ -1,8 +1,8 @@
 """Score a matcher, or a file of its predictions, on labelled pairs."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,12 +28,13 @@ def score_matcher(data: Path, matcher: "Matcher") -> dict[str, float]:
     def verdicts(pairs: list[Pair]) -> list[Verdict]:
         return joined(map(PairPredictor(matcher), chunks(pairs)), pairs, data)
 
-    pairs = _labelled(read_pairs(data), data)
+    pairs = read_pairs(data)
     if matcher.description.task == "rank":
         judgements = _judgements(pairs, data)
         answerable = {query for query, grades in judgements.items() if any(grades.values())}
         pairs = [pair for pair in pairs if pair.group in answerable]
         return _score_run(judgements, as_run(pairs, verdicts(pairs)), data)
+    pairs = _labelled(pairs, data)
     with _naming(data):
         expected = [label_number(pair.label or "", matcher.labels) for pair in pairs]
     numbers: dict[Verdict, int] = {label: n for n, label in enumerate(matcher.labels)}
@@ -52,10 +53,7 @@ def score_pair_predictions(data: Path, predictions: Path) -> dict[str, float]:
     elif holds_judgements(data):
         scores = _score_run(read_judgements(data), read_run(predictions), data)
     else:
-        run, judgements = (
-            read_run(predictions),
-            _judgements(_labelled(read_pairs(data), data), data),
-        )
+        run, judgements = read_run(predictions), _judgements(read_pairs(data), data)
         if not run.keys() & judgements.keys():
             judgements = _numbered(judgements)
         scores = _score_run(judgements, run, data)
@@ -69,6 +67,9 @@ def score_pair_predictions(data: Path, predictions: Path) -> dict[str, float]:
 
 def _score_run(judgements: Run, run: Run, data: Path) -> dict[str, float]:
     """As in `trec_eval`, a candidate that nobody judged is not relevant."""
+    asked = run.keys() & judgements.keys()
+    if asked and not any(run[query].keys() & judgements[query].keys() for query in asked):
+        raise InputError(f"{data} judges none of the run's candidates; give both the same ids")
     scores = ranking_scores(
         [(scored.get(candidate), grades.get(candidate, 0) > 0) for candidate in grades | scored]
         for query, grades in judgements.items()
@@ -78,6 +79,14 @@ def _score_run(judgements: Run, run: Run, data: Path) -> dict[str, float]:
         raise InputError(f"{data}: no query has a relevant candidate; label those 1")
     if left_out := len(judgements) - scores["total"]:
         logger.warning("%s: queries with no relevant candidate, left out: %d", data, left_out)
+    easy = sum(
+        all(grades.get(candidate, 0) > 0 for candidate in grades | run.get(query, {}))
+        for query, grades in judgements.items()
+    )
+    if 2 * easy > scores["total"]:
+        logger.warning(
+            "%s: queries whose every candidate is relevant, which score 1: %d", data, easy
+        )
     return scores
 
 
@@ -92,9 +101,13 @@ def _score_labels(data: Path, predictions: Path) -> dict[str, float]:
     predicted = sorted({label for label, _ in rows if label})
     labels = sorted({label for _, label in rows})
     numbers: dict[str | None, int] = {label: n for n, label in enumerate(labels)}
-    if len(labels) == 2 and len(predicted) <= 2 and (yes := affirmative(labels)) is not None:
-        # A model says "duplicate" or "different" where its data says 1 or 0.
-        numbers |= {label: 1 - yes if affirmative([label]) is None else yes for label in predicted}
+    # A model says "duplicate" or "different" where its data says 1 or 0.
+    if not numbers.keys() & set(predicted):
+        with suppress(InputError):
+            if len(predicted) == len(labels) == 2 and affirmative(predicted) is not None:
+                numbers |= {predicted[label_number(n, predicted)]: numbers[n] for n in labels}
+            elif len(predicted) == 1:
+                numbers[predicted[0]] = label_number(predicted[0], labels)
     if predicted and not numbers.keys() & set(predicted):
         raise InputError(
             f"{predictions} has the labels {', '.join(predicted[:5])}, and {data} has "
@@ -103,9 +116,10 @@ def _score_labels(data: Path, predictions: Path) -> dict[str, float]:
     return accuracy_scores((numbers.get(a, -1) if a else None, numbers[b]) for a, b in rows)
 
 
-def _judgements(pairs: Sequence[Pair], data: Path) -> Run:
+def _judgements(pairs: list[Pair], data: Path) -> Run:
+    _labelled(pairs, data, "counted as not relevant")
     with _naming(data):
-        return as_run(pairs, [is_relevant(pair.label or "") for pair in pairs])
+        return as_run(pairs, [is_relevant(pair.label or "0") for pair in pairs])
 
 
 def _numbered(judgements: Run) -> Run:
@@ -116,12 +130,12 @@ def _numbered(judgements: Run) -> Run:
     }
 
 
-def _labelled(pairs: list[Pair], data: Path) -> list[Pair]:
+def _labelled(pairs: list[Pair], data: Path, fate: str = "left out of the scores") -> list[Pair]:
     kept = [pair for pair in pairs if pair.label is not None]
     if not kept:
         raise InputError(f'{data}: no pair has a "label" to score against; add that column')
     if left_out := len(pairs) - len(kept):
-        logger.warning("%s: pairs with no label, left out of the scores: %d", data, left_out)
+        logger.warning("%s: pairs with no label, %s: %d", data, fate, left_out)
     return kept
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from slqa.datasets.ids import UniqueIds
 from slqa.datasets.pair import Pair
-from slqa.datasets.pair_files import read_pairs
+from slqa.datasets.pair_files import name_of_first_text, read_pairs
 from slqa.datasets.predictions import write_predictions
 from slqa.datasets.trec import Run, write_run
 from slqa.errors import InputError
@@ -44,6 +44,21 @@ class PairPredictor:
             verdicts = [match.label for match in self.matcher.predict(usable)]
         found = dict(zip(usable, verdicts, strict=True))
         return [found.get(pair) for pair in chunk]
+
+
+def default_matcher(data: Path) -> str:
+    """The shipped model that a file of pairs calls for."""
+    from slqa.runtime.folder import DEFAULT_ENTAILMENT, DEFAULT_RANKER
+
+    first = name_of_first_text(data)
+    if first in ("question", "query"):
+        return DEFAULT_RANKER
+    if first == "premise" or {"neutral", "contradiction"} & {p.label for p in read_pairs(data)}:
+        return DEFAULT_ENTAILMENT
+    raise InputError(
+        f"{data} does not say what its pairs are for; "
+        f"add --model {DEFAULT_RANKER}, --model {DEFAULT_ENTAILMENT} or a matcher of your own"
+    )
 
 
 def predict_pairs(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -26,7 +27,7 @@ Text: TypeAlias = str | Sentence
 
 _SIZE_STEP = 6  # a text is padded by its own length alone, and batched only with its like
 _CELLS_A_BATCH = 50_000  # seconds × their words × the first's words
-_PAIRS_A_PASS = 512  # bounds the encodings that are held at once
+_CHARACTERS_A_PASS = 100_000  # bounds the encodings that are held at once
 _OVERLAP_WORDS = 48
 
 
@@ -69,18 +70,19 @@ class MatchingEngine:
 
     def outputs(self, pairs: Sequence[tuple[Text, Text]]) -> Floats:
         """(pairs, outputs), for at least one pair."""
-        starts = range(0, len(pairs), _PAIRS_A_PASS)
-        return np.concatenate([self._pass(pairs[n : n + _PAIRS_A_PASS]) for n in starts])
+        sizes = np.cumsum([sum(len(text_of(text)) for text in pair) for pair in pairs])
+        cuts = (np.flatnonzero(np.diff(sizes // _CHARACTERS_A_PASS)) + 1).tolist()
+        edges = pairwise([0, *cuts, len(pairs)])
+        return np.concatenate([self._pass(pairs[start:end]) for start, end in edges])
 
     def inspect(self, first: str, second: str) -> Inspection:
         """What the graph that scores this pair attended to."""
         encoded = self.encode(second)
         _, *attention = self._match(self.encode(first, first=True), [encoded])
         shown = np.concatenate(attention)[..., : encoded.length]
-        words = sentence_words(first).forms, sentence_words(second).forms
         if self._settings.model == "bimpm":
-            return Inspection(*words, alignments=shown, weights=None)
-        return Inspection(*words, alignments=None, weights=shown[0, 0])
+            return Inspection(alignments=shown, weights=None)
+        return Inspection(alignments=None, weights=shown[0, 0])
 
     def side_by_side(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return side_by_side(work, items, self._threads)

@@ -32,8 +32,6 @@ class Sentence:
 class Inspection:
     """What a network attended to in one pair."""
 
-    first: list[str]  # the words, as they were read
-    second: list[str]
     #: BiMPM's cosines, from its rightward and leftward LSTM: (2, first, second).
     alignments: Floats | None
     #: An answer selector's weight for each word, as in `networks.iarnn.Selection`: (second,).

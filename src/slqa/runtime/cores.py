@@ -1,10 +1,13 @@
 """How many cores there are, and how to spread texts over them."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from numbers import Integral
+from pathlib import Path
 from typing import TypeVar
 
 from slqa.errors import InputError
@@ -12,13 +15,17 @@ from slqa.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
+_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _thread = threading.local()
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Those that the process may run on, or fewer where a container limits its share of time."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):  # the quota is "max" where there is none
+        quota, period = map(int, _QUOTA.read_bytes().split())
+        return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
 
 
 def cores_for(threads: int | None) -> int:
@@ -32,7 +39,8 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> li
     """`map` on `threads` threads. ONNX Runtime releases the interpreter while it works."""
     if threads == 1 or len(items) < 2 or has_one_core():
         return list(map(work, items))
-    with ThreadPoolExecutor(threads, "slqa", keep_to_one_core, (True,)) as pool:
+    crowded = 2 * len(items) > threads  # a few items may each spread over the spare cores
+    with ThreadPoolExecutor(threads, "slqa", keep_to_one_core, (crowded,)) as pool:
         return list(pool.map(work, items))  # which cancels the rest of its work on Ctrl-C
 
 

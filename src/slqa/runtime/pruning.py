@@ -23,14 +23,25 @@ class NarrowLayer(NamedTuple):
     bias: Floats
 
 
-def write_pruning(path: Path, layers: Sequence[NarrowLayer]) -> None:
+def write_pruning(path: Path, layers: Sequence[NarrowLayer], origin: str = "") -> None:
+    """`origin` identifies what the layers were made from."""
     tensors = {
         f"{number}.{part}": tensor
         for number, (kept, weight, bias) in enumerate(layers)
         for part, tensor in zip(_PARTS, (kept, *quantise(weight), bias), strict=True)
     }
     with replacing(path) as draft:
-        draft.write_bytes(safetensors.numpy.save({n: t.copy("C") for n, t in tensors.items()}))
+        in_order = {name: tensor.copy("C") for name, tensor in tensors.items()}
+        draft.write_bytes(safetensors.numpy.save(in_order, {"origin": origin}))
+
+
+def origin_of(path: Path) -> str:
+    """Empty where the file is missing or damaged."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return str((file.metadata() or {}).get("origin", ""))
+    except (OSError, safetensors.SafetensorError):
+        return ""
 
 
 def read_pruning(path: Path) -> list[NarrowLayer]:

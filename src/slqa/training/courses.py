@@ -27,6 +27,7 @@ from slqa.training.corpus import (
 from slqa.training.distant_task import Case, DistantTask, read_case
 from slqa.training.reading_task import ReadingTask
 from slqa.training.recipe import Recipe
+from slqa.training.recipe_files import training_file
 from slqa.training.states import States
 from slqa.training.variation import vary
 
@@ -102,11 +103,7 @@ class TriviaCourse:
 
 
 def read_course(recipe: Recipe) -> SpanCourse | TriviaCourse:
-    path = Path(recipe.data.train).expanduser()
-    if not path.is_file():
-        problem = f"{path} is missing" if recipe.data.train else "the recipe names no training data"
-        source = f" ({recipe.data.source})" if recipe.data.source else ""
-        raise InputError(f"{problem}; give a file with --set data.train=FILE{source}")
+    path = training_file(recipe.data.train, recipe.data.source)
     return (TriviaCourse if is_triviaqa(path) else SpanCourse)(path, recipe)
 
 

@@ -4,7 +4,7 @@ import logging
 import time
 from pathlib import Path
 from statistics import fmean
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -12,8 +12,10 @@ from torch import Tensor, nn
 
 from slqa.errors import InputError
 from slqa.progress import track
+from slqa.runtime.folder import WEIGHTS
 from slqa.training.checkpoint import (
     RunState,
+    read_state,
     restore,
     restore_weights,
     save_checkpoint,
@@ -47,6 +49,15 @@ class Task(Protocol):
     def validate(self, processes: Processes) -> dict[str, float]: ...
 
 
+def open_run(out: Path, identity: dict[str, Any]) -> RunState:
+    """The state of the run in `out`, or of a new one, for which the folder is made."""
+    if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
+        raise InputError(f"{out} holds a model, which training would replace; choose another --out")
+    state = read_state(out / CHECKPOINT, identity)
+    out.mkdir(parents=True, exist_ok=True)
+    return state
+
+
 def fit(
     task: Task,
     settings: LoopSettings,
@@ -59,6 +70,8 @@ def fit(
 
     With `choose_by`, the leader ends with the weights of the validation that had the most of it.
     """
+    if len(set(processes.gather(state.step))) > 1:
+        raise InputError(f"the processes see different checkpoints; put {out} where all share it")
     network, device = task.network.to(processes.device), processes.device
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimiser, mixed = _optimiser(weights, settings), _is_mixed(settings, device)

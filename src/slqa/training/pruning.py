@@ -20,10 +20,11 @@ from slqa.datasets.example import Example
 from slqa.errors import InputError
 from slqa.files import replacing
 from slqa.progress import track
+from slqa.runtime.cache import digest
 from slqa.runtime.cores import usable_cores
 from slqa.runtime.description import LanguageModelSettings
 from slqa.runtime.pretrained import CONFIG, PRUNING, find_model, find_pruning, sha256_of
-from slqa.runtime.pruning import NarrowLayer, write_pruning
+from slqa.runtime.pruning import NarrowLayer, origin_of, write_pruning
 from slqa.runtime.session import Session
 from slqa.runtime.transformer import Transformer
 from slqa.runtime.transformer_graph import write_probe
@@ -47,11 +48,13 @@ def pruned(
                 shutil.copyfile(inherited, draft)
     elif not recipe.pruning.neurons:
         return settings
-    elif not path.exists():
+    else:
         rows = examples(3 * recipe.pruning.passages)
         texts = [row.context[:_MOST_CHARACTERS] for row in rows[: recipe.pruning.passages]]
         texts += [row.question[:_MOST_CHARACTERS] for row in rows]
-        write_pruning(path, prune(settings, home, texts, recipe.pruning.neurons))
+        origin = digest(*sorted(settings.sha256.values()), str(recipe.pruning.neurons), *texts)
+        if origin_of(path) != origin:
+            write_pruning(path, prune(settings, home, texts, recipe.pruning.neurons), origin)
     return replace(settings, pruning=str(path), sha256=settings.sha256 | {PRUNING: sha256_of(path)})
 
 

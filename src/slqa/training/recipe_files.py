@@ -44,6 +44,15 @@ def parse_table(name: str, table: dict[str, Any], kind: type[S]) -> S:
         raise InputError(f"recipe {name}: {str(error).replace('$.', '')}") from error
 
 
+def training_file(name: str, source: str) -> Path:
+    """`data.train`, which must exist. `source` says where to get it."""
+    if not (path := Path(name).expanduser()).is_file():
+        problem = f"{path} is missing" if name else "the recipe names no training data"
+        hint = f" ({source})" if source else ""
+        raise InputError(f"{problem}; give a file with --set data.train=FILE{hint}")
+    return path
+
+
 def dotted(recipe: Settings) -> dict[str, Any]:
     """Every setting, under the name that `--set` knows it by."""
     named: dict[str, Any] = {}

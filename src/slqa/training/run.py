@@ -14,19 +14,19 @@ from msgspec.structs import replace
 from slqa.arrays import Floats
 from slqa.datasets.example import Example
 from slqa.datasets.files import read_examples
-from slqa.errors import InputError, ModelError
+from slqa.errors import ModelError
 from slqa.networks.slqa import SLQA
 from slqa.reading.engine import Engine, Member
 from slqa.runtime.cores import usable_cores
 from slqa.runtime.description import Calibration, ReaderDescription
-from slqa.runtime.folder import WEIGHTS, ModelFolder, open_folder, write_description, write_weights
+from slqa.runtime.folder import ModelFolder, open_folder, write_description, write_weights
 from slqa.runtime.language_model import LanguageModel
 from slqa.runtime.network import Network
 from slqa.runtime.pretrained import PRUNING, with_hashes
-from slqa.training.checkpoint import RunState, read_state
+from slqa.training.checkpoint import RunState
 from slqa.training.corpus import Corpus, build_corpus, draw, hold_out
 from slqa.training.courses import read_course
-from slqa.training.loop import CHECKPOINT, fit
+from slqa.training.loop import fit, open_run
 from slqa.training.processes import Processes
 from slqa.training.pruning import pruned
 from slqa.training.recipe import Recipe
@@ -72,10 +72,7 @@ def train_weights(recipe: Recipe, out: Path, processes: Processes) -> Trained:
     course = read_course(recipe)
     recipe = replace(recipe, language_model=with_hashes(recipe.language_model))
     start = open_folder(recipe.start_from) if recipe.start_from else None
-    if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
-        raise InputError(f"{out} holds a model, which training would replace; choose another --out")
-    state = read_state(out / CHECKPOINT, _identity(recipe, course.key))
-    out.mkdir(parents=True, exist_ok=True)
+    state = open_run(out, _identity(recipe, course.key))
     counts = len(course.training), len(course.held_out)
     logger.info("Training on %d questions, with %d held out.", *counts)
     weights = _finished_weights(out, state, recipe)

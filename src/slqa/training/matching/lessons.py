@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -13,8 +14,9 @@ from slqa.datasets.pair_files import read_pairs
 from slqa.datasets.pair_labels import RANKING_LABELS, is_relevant, label_number
 from slqa.errors import InputError
 from slqa.runtime.matcher_description import MatchingTask
-from slqa.training.corpus import draw
+from slqa.training.corpus import draw, held_out_keys
 from slqa.training.matching.recipe import MatcherRecipe, PairDataSettings
+from slqa.training.recipe_files import training_file
 
 logger = logging.getLogger(__name__)
 
@@ -40,11 +42,7 @@ class Syllabus:
 def read_syllabus(recipe: MatcherRecipe, inherited: tuple[str, ...] = ()) -> Syllabus:
     """`inherited` are the labels of the classifier that the run starts from."""
     data = recipe.data
-    path, dev = Path(data.train).expanduser(), Path(data.dev).expanduser()
-    if not path.is_file():
-        problem = f"{path} is missing" if data.train else "the recipe names no training data"
-        source = f" ({data.source})" if data.source else ""
-        raise InputError(f"{problem}; give a file with --set data.train=FILE{source}")
+    path, dev = training_file(data.train, data.source), Path(data.dev).expanduser()
     pairs = labelled_pairs(path)
     labels = RANKING_LABELS if recipe.task == "rank" else recipe.labels or _labels(pairs, inherited)
     if dev.is_file():
@@ -96,8 +94,11 @@ def make_lessons(
 
 def _labels(pairs: list[Pair], inherited: tuple[str, ...]) -> tuple[str, ...]:
     found = tuple(sorted({pair.label or "" for pair in pairs}))
-    if set(found) <= {label.casefold() for label in inherited}:
-        return inherited
+    with suppress(InputError):
+        # Numbers must fill the model's labels, or 0 and 1 would pass for two of three.
+        known = {label_number(label, inherited) for label in found}
+        if len(known) == len(inherited) or not any(map(str.isdigit, found)):
+            return inherited
     if not 2 <= len(found) <= _MOST_LABELS:
         raise InputError(
             f"a classifier needs from 2 to {_MOST_LABELS} labels, and data.train has {len(found)}"
@@ -106,12 +107,15 @@ def _labels(pairs: list[Pair], inherited: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _hold_out(pairs: list[Pair], share: float) -> tuple[list[Pair], list[Pair]]:
-    by_document = len({pair.document for pair in pairs}) > 1
+    documents = {pair.group: pair.document for pair in pairs}
+    # A query whose candidates come from several documents must stay whole.
+    by_document = len(set(documents.values())) > 1 and all(
+        pair.document == documents[pair.group] for pair in pairs
+    )
     keys = [by_document * pair.document or pair.group for pair in pairs]
-    ordered = sorted(set(keys), key=draw)
-    if len(ordered) < 2:
+    if len(set(keys)) < 2:
         raise InputError("training needs two different first texts, so that one can be held out")
-    held = set(ordered[: min(max(round(share * len(ordered)), 1), len(ordered) - 1)])
+    held = held_out_keys(keys, share)
     parts: tuple[list[Pair], list[Pair]] = [], []
     for pair, key in zip(pairs, keys, strict=True):
         parts[key in held].append(pair)

@@ -10,11 +10,9 @@ import torch
 from msgspec.structs import replace
 
 from slqa.arrays import Floats, Ints
-from slqa.errors import InputError
 from slqa.networks.matchers import MatcherNetwork, build_matcher
 from slqa.runtime.cache import digest
 from slqa.runtime.folder import (
-    WEIGHTS,
     MatcherFolder,
     open_matcher,
     write_description,
@@ -23,9 +21,8 @@ from slqa.runtime.folder import (
 from slqa.runtime.language_model import InputShape, LanguageModel
 from slqa.runtime.matcher_description import MatcherDescription
 from slqa.runtime.pretrained import with_hashes
-from slqa.training.checkpoint import read_state
 from slqa.training.logistic import fit_logistic
-from slqa.training.loop import CHECKPOINT, fit
+from slqa.training.loop import fit, open_run
 from slqa.training.matching.batches import run_corpus
 from slqa.training.matching.corpus import PairCorpus
 from slqa.training.matching.lessons import Syllabus, read_syllabus
@@ -56,10 +53,7 @@ def train_matcher(recipe: MatcherRecipe, out: Path, processes: Processes) -> Mat
     syllabus = read_syllabus(recipe, same_task.labels if same_task else ())
     same_labels = same_task is not None and same_task.labels == syllabus.labels
     recipe = replace(recipe, language_model=with_hashes(recipe.language_model))
-    if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
-        raise InputError(f"{out} holds a model, which training would replace; choose another --out")
-    state = read_state(out / CHECKPOINT, _identity(recipe, syllabus))
-    out.mkdir(parents=True, exist_ok=True)
+    state = open_run(out, _identity(recipe, syllabus))
     sizes = [sum(map(len, lessons)) for lessons in (syllabus.training, syllabus.validation)]
     logger.info("Training on %d pairs, and validating on %d.", *sizes)
 
