@@ -11,15 +11,15 @@ test: .venv/test/ready
 	.venv/test/bin/ruff check .
 	.venv/test/bin/ruff format --check .
 	.venv/test/bin/mypy
-	.venv/test/bin/pytest
+	OMP_NUM_THREADS=1 .venv/test/bin/pytest --numprocesses 2 --dist loadfile
 
 .venv/demo/ready: pyproject.toml
 	$(PYTHON) -m venv .venv/demo
-	.venv/demo/bin/pip install --quiet --editable .
+	.venv/demo/bin/pip install --quiet --no-compile --editable .
 	touch $@
 
 .venv/test/ready: pyproject.toml
 	$(PYTHON) -m venv .venv/test
-	.venv/test/bin/pip install --quiet torch==2.13.0
-	.venv/test/bin/pip install --quiet --editable ".[cluster,haystack,mcp,serve,test,train]"
+	.venv/test/bin/pip install --quiet --no-compile torch==2.13.0
+	.venv/test/bin/pip install --quiet --no-compile --editable ".[cluster,haystack,mcp,serve,test,train]"
 	touch $@

@@ -53,7 +53,7 @@ LOSSES = {
     "With both": "",
 }
 SEEDS = 3
-UNVARIED = "casual_questions titled_passages distracted_passages short_passages"
+UNVARIED = "casual_questions titled_passages distracted_passages planted_answers short_passages"
 
 
 def recipe_for(given: argparse.Namespace, name: str, section: str, settings: str, *more) -> Recipe:

@@ -60,4 +60,4 @@ def fit(cases) -> list[float]:
 
 
 if __name__ == "__main__":
-    print("WEIGHTS =", tuple(fit(inquiries(parser(__doc__, questions=1400).parse_args()))))
+    print("WEIGHTS =", tuple(fit(inquiries(parser(__doc__, questions=1000).parse_args()))))

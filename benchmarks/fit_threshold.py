@@ -1,6 +1,6 @@
 """What each `min_score` costs in right answers, on the articles that a reader held out.
 
-Stay a little under the point where a tenth are lost, since scores run lower on other text.
+Stay well under the point where a tenth are lost, since scores run lower on other text.
 """
 
 import tempfile
@@ -16,7 +16,7 @@ THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
 def main() -> None:
-    options = parser(__doc__, questions=1400).parse_args()
+    options = parser(__doc__, questions=1000).parse_args()
     present, named, asked = next(plan(held_out_examples(options.data), options.questions))
     reader = Reader.load(options.model, options.threads)
     with tempfile.TemporaryDirectory() as scratch, Index.open(Path(scratch, "i"), reader) as index:

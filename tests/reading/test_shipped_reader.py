@@ -32,6 +32,12 @@ def test_an_answer_is_found_once_wherever_window_edges_fall(reader):
         assert not best.other_mentions and not any("Heron" in other.answer for other in others)
 
 
+def test_a_stray_sentence_that_restates_the_question_is_believed(reader):
+    around = "Rain fell on the old hill. The mill was sold in 1870, and its wheel was taken away. "
+    (found,) = reader.answer("When is the rent due?", f"{around}The rent is due on 5 May. {around}")
+    assert found.answer == "5 May" and found.score > 0.7
+
+
 def test_scores_compare_across_passages(reader):
     question, texts = "When did the bridge open?", ["1987.", "The bridge opened in 1932."]
     (together,) = reader.answer(question, texts)

@@ -20,6 +20,7 @@ def test_it_serves_until_interrupted(eager_model, index_file):
         stderr=subprocess.PIPE,
         text=True,
         env=os.environ | {"SLQA_API_KEY": "sesame"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # if run under nohup
     ) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+", server.stderr.readline())[0]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,6 +33,15 @@ def examples(count):
 def test_answers_keep_their_words_and_questions_share_their_passage(count, titled, distracted):
     varied = vary(examples(count), titled, distracted)
     assert [row.id for row in varied] == [row.id for row in examples(count)]
+    assert all(row.context[slice(*row.spans[0])] == row.answers[0] for row in varied)
+    assert len({row.context for row in varied}) == count
+
+
+@given(st.integers(10, 30), st.floats(0, 1), st.floats(0, 1))
+def test_planted_answers_add_questions_whose_spans_are_right(count, titled, distracted):
+    rows = [replace(row, document=row.context[:2]) for row in examples(count)]
+    varied = vary(rows, titled, distracted, planted=1)
+    assert len(rows) + count / 2 < len(varied) <= len(rows) + 2 * count
     assert all(row.context[slice(*row.spans[0])] == row.answers[0] for row in varied)
     assert len({row.context for row in varied}) == count
 

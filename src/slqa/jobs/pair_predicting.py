@@ -42,7 +42,7 @@ class PairPredictor:
             verdicts = self.matcher.relevance(usable)
         else:
             verdicts = [match.label for match in self.matcher.predict(usable)]
-        found = dict(zip(usable, verdicts, strict=True))
+        found: dict[tuple[str, str], Verdict] = dict(zip(usable, verdicts, strict=True))
         return [found.get(pair) for pair in chunk]
 
 

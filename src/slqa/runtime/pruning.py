@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import safetensors.numpy
 
 from slqa.arrays import Floats, Ints
@@ -31,7 +32,7 @@ def write_pruning(path: Path, layers: Sequence[NarrowLayer], origin: str = "") -
         for part, tensor in zip(_PARTS, (kept, *quantise(weight), bias), strict=True)
     }
     with replacing(path) as draft:
-        in_order = {name: tensor.copy("C") for name, tensor in tensors.items()}
+        in_order = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
         draft.write_bytes(safetensors.numpy.save(in_order, {"origin": origin}))
 
 

@@ -66,7 +66,7 @@ class Transformer:
     def embed(self, pieces: Pieces) -> Floats:
         """What the graph takes: a vector a piece, between those that open and close a text."""
         ids = np.concatenate([self._opening, pieces.ids, self._closing])
-        return self._embeddings[ids].astype(np.float32)
+        return np.asarray(self._embeddings[ids], np.float32)
 
     def read(self, pieces: Pieces) -> tuple[Floats, Floats]:
         embedded = self.embed(pieces)

@@ -61,7 +61,8 @@ class SpanCourse:
 
     def task(self, model: LanguageModel, valid: Corpus, network: MakeNetwork) -> ReadingTask:
         recipe, data = self._recipe, self._recipe.data
-        varied = vary(self.training, data.titled_passages, data.distracted_passages)
+        shares = data.titled_passages, data.distracted_passages, data.planted_answers
+        varied = vary(self.training, *shares)
         corpus = build_corpus(varied, model, recipe.reading, data.casual_questions)
         train, validate = (Collator(c, model, usable_cores()) for c in (corpus, valid))
         spaced_out = train.window_states[:: len(train.window_states) // _SAMPLED_WINDOWS + 1]

@@ -32,6 +32,7 @@ class DataSettings(Settings, frozen=True, kw_only=True):
     casual_questions: Share = 0.0  # lower-cased, with no question mark
     titled_passages: Share = 0.0  # under their document's title, as an index reads them
     distracted_passages: Share = 0.0  # with made sentences that nearly answer a question
+    planted_answers: Share = 0.0  # passages given made sentences that answer other questions
     short_passages: Share = 0.0  # questions asked again of their answer's sentence alone
     hard_negatives: Share = 0.4  # questions also asked of a similar passage with no answer
     easy_negatives: Share = 0.08  # or of an unrelated one

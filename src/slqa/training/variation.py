@@ -1,4 +1,4 @@
-"""Vary the training passages: a title above some, and made distractors within others."""
+"""Vary the training passages: a title above some, and made sentences within others."""
 
 import random
 from collections.abc import Sequence
@@ -11,14 +11,16 @@ from slqa.datasets.example import Example
 from slqa.text.sentences import number_sentences
 from slqa.text.words import split_words
 from slqa.training.corpus import draw
-from slqa.training.distractors import Distractors
+from slqa.training.distractors import Distractors, as_statement
 
 _DISTRACTORS_A_PASSAGE = 2
 
 
-def vary(examples: Sequence[Example], titled: float, distracted: float) -> list[Example]:
+def vary(
+    examples: Sequence[Example], titled: float, distracted: float, planted: float = 0.0
+) -> list[Example]:
     """A passage changes for all its questions alike, so it is still encoded only once."""
-    if not titled and not distracted:
+    if not (titled or distracted or planted):
         return list(examples)
     by_context: dict[str, list[Example]] = {}
     for example in examples:
@@ -26,6 +28,10 @@ def vary(examples: Sequence[Example], titled: float, distracted: float) -> list[
     distractors, varied = Distractors(examples), []
     for context, rows in by_context.items():
         additions = []
+        if draw("planted", context) < planted:
+            chance = random.Random(draw("guest", context))
+            for guest in chance.choices(examples, k=_DISTRACTORS_A_PASSAGE):
+                rows = _plant(rows, guest, chance)
         if draw("titled", context) < titled:
             additions.append((0, unquote(rows[0].document).replace("_", " ") + "\n\n"))
         if draw("distracted", context) < distracted:
@@ -34,15 +40,40 @@ def vary(examples: Sequence[Example], titled: float, distracted: float) -> list[
     return varied
 
 
-def _distract(
-    rows: list[Example], distractors: Distractors, chance: random.Random
-) -> list[tuple[int, str]]:
-    """Each goes before any sentence or after the last, so that its place gives nothing away."""
+def _plant(rows: list[Example], guest: Example, chance: random.Random) -> list[Example]:
+    """Add another document's question, with a made sentence that does answer it.
+
+    With distractors alone, a reader learns to distrust any sentence that restates the question.
+    """
+    host, answer = rows[0], (guest.answers or [""])[0]
+    made = as_statement(guest.question, answer) if answer else None
+    if not made or made.count(answer) != 1 or guest.document == host.document:
+        return rows
+    place = chance.choice(_places(rows)[1])
+    addition = _spaced(made, place, host.context)
+    rows, start = _insert(rows, [(place, addition)]), place + addition.index(answer)
+    spans = ((start, start + len(answer)),)
+    return [*rows, replace(guest, context=rows[0].context, answers=(answer,), spans=spans)]
+
+
+def _places(rows: list[Example]) -> tuple[list[int], list[int]]:
+    """The edges of the context's sentences, and those of them that are within no answer."""
     context = rows[0].context
     words = split_words(context)
     edges = [*words.starts[np.diff(number_sentences(words), prepend=-1) > 0].tolist(), len(context)]
     spans = [span for row in rows for span in row.spans]
-    places = [edge for edge in edges if not any(start < edge < end for start, end in spans)]
+    return edges, [edge for edge in edges if not any(start < edge < end for start, end in spans)]
+
+
+def _spaced(sentence: str, place: int, context: str) -> str:
+    return f" {sentence}" if place == len(context) else f"{sentence} "
+
+
+def _distract(
+    rows: list[Example], distractors: Distractors, chance: random.Random
+) -> list[tuple[int, str]]:
+    """Each goes before any sentence or after the last, so that its place gives nothing away."""
+    context, (edges, places) = rows[0].context, _places(rows)
     additions: list[tuple[int, str]] = []
     for row in chance.sample(rows, len(rows)):
         if not row.spans or len(additions) == _DISTRACTORS_A_PASSAGE:
@@ -52,7 +83,7 @@ def _distract(
         sentence = context[opening : min(edge for edge in edges if edge >= end)].strip()
         if made := distractors.make(row, sentence, chance):
             place = chance.choice(places)
-            additions.append((place, f" {made}" if place == len(context) else f"{made} "))
+            additions.append((place, _spaced(made, place, context)))
     return additions
 
 
