@@ -24,6 +24,9 @@ def test_every_layout_gives_the_same_fields(tmp_path, text, encoding):
     [
         ("", "names no fields"),
         ("rent = How much?", "not valid TOML.*line 1"),
+        ("rent = “How much?”", "line 1.*straight quotes"),
+        ('a = "Who?"\rrent\xa0= "How much?"', "line 2.*no-break space"),
+        ('rent = "Is it “due”?" now', "write each as name"),
         ("rent = 5", "'rent' has no question"),
         ('rent = " "', "'rent' has no question"),
         ('"" = "Who?"', "empty name"),
@@ -35,6 +38,6 @@ def test_every_layout_gives_the_same_fields(tmp_path, text, encoding):
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, text, message):
     path = tmp_path / "fields.toml"
-    path.write_text(text)
+    path.write_bytes(text.encode())
     with pytest.raises(InputError, match=rf"fields\.toml.*{message}"):
         read_fields(path)

@@ -1,13 +1,12 @@
 """The named questions that `slqa extract` asks of every file."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from slqa.datasets.toml_text import parse_toml
 from slqa.errors import InputError
-from slqa.text.encodings import decode
 
 LARGEST_FILE = 1_000_000
 _EXAMPLE = 'write each as name = "A question?"'
@@ -27,14 +26,11 @@ def read_fields(path: Path) -> list[Field]:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
             raise InputError("it is over 1 MB; the file of fields comes first, then the documents")
-        text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-        fields = [_field(name, value) for name, value in _entries(tomllib.loads(text))]
+        fields = [_field(name, value) for name, value in _entries(parse_toml(data, _EXAMPLE))]
         if not fields:
             raise InputError(f"it names no fields; {_EXAMPLE}")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; name a TOML file of fields") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}; {_EXAMPLE}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return fields

@@ -1,5 +1,6 @@
 """Find and read recipes: TOML files that say what to train, on what, and how."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
@@ -8,11 +9,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from slqa.datasets.toml_text import BACKSLASH_ADVICE, parse_toml
 from slqa.errors import InputError
 from slqa.runtime.description import Settings
-from slqa.text.encodings import decode
 
 _PACKAGED = files("slqa.training") / "recipes"
+_CONTROL = re.compile(r"[\x00-\x1f]")
 
 S = TypeVar("S", bound=Settings)
 
@@ -29,11 +31,14 @@ def read_table(name: str, overrides: Sequence[str] = ()) -> dict[str, Any]:
             f"{name} is neither a file nor a packaged recipe ({', '.join(packaged_recipes())})"
         )
     try:
-        table = tomllib.loads(decode(source.read_bytes()))
-        for override in overrides:
-            _override(table, override)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"recipe {name}: {error}") from error
+        table = parse_toml(source.read_bytes(), 'write each setting as key = 3 or key = "text"')
+        _check_paths(table)
+    except OSError as error:
+        raise InputError(f"recipe {name}: {error.strerror}; check the file") from error
+    except InputError as error:
+        raise InputError(f"recipe {name}: {error}") from None
+    for override in overrides:
+        _override(table, override)
     return table
 
 
@@ -62,6 +67,15 @@ def dotted(recipe: Settings) -> dict[str, Any]:
     return named
 
 
+def _check_paths(table: dict[str, Any]) -> None:
+    r"""To TOML, "data\train.json" holds a tab. Only `source` is free text."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            _check_paths(value)
+        elif isinstance(value, str) and key != "source" and (found := _CONTROL.search(value)):
+            raise InputError(f"{key} holds the control character {found[0]!r}; {BACKSLASH_ADVICE}")
+
+
 def _override(table: dict[str, Any], override: str) -> None:
     path, equals, text = override.partition("=")
     *sections, key = path.strip().split(".")
@@ -70,4 +84,10 @@ def _override(table: dict[str, Any], override: str) -> None:
     if not equals or not isinstance(table, dict):
         raise InputError(f"--set {override}: write SECTION.KEY=VALUE, as in training.epochs=3")
     # Anything else stays text, and becomes a number only where the setting is one.
-    table[key] = tomllib.loads(f"v = {text}")["v"] if text[:1] in ("[", "{", '"') else text
+    try:
+        table[key] = tomllib.loads(f"v = {text}")["v"] if text[:1] in ("[", "{", '"') else text
+    except (ValueError, RecursionError):
+        raise InputError(
+            f'--set {path}: its value is not valid TOML; write a list as ["a", "b"], '
+            "and keep the shell from removing the quotes"
+        ) from None
