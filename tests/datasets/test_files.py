@@ -97,6 +97,10 @@ FORMS = {
     "decorated": table(
         [["[Draft] quiz"], [], HEADER, CELLS[0], [""] * 4, HEADER, CELLS[1][:3], ["Total"]]
     ),
+    "trailing commas": table([HEADER, *([*row, "", " "] for row in CELLS)]),
+    "twin columns that are not read": with_cells(["answer", "", ""], ["Ana", 1, 2], [""]),
+    "fenced": "```csv\n" + table([HEADER, [" :--- "] * 4, *CELLS]) + "```\n",
+    "flags from pandas": with_cells(["answer", "is_impossible"], ["Ana", "0.0"], ["Bo", "1.0"]),
     "text is the answer": with_cells(["text", "answer_start"], ["Ana", f"{ANA}.0"], ["", -1]),
     "offsets only": with_cells(["answer", "start", "end"], ["", ANA, ANA + 3], ["", "", ""]),
     "python cells": with_cells(["answers"], [HUB[0]["answers"]], [HUB[1]["answers"]]),
@@ -178,6 +182,12 @@ def test_one_warning_counts_repaired_and_refused_labels(read, caplog):
     assert "'row-3'" in warning
 
 
+@pytest.mark.parametrize("start", ["1234", "1234.0", "1,234", "1.234", "1\u202f234", "1'234"])
+def test_an_offset_as_a_spreadsheet_shows_it(read, caplog, start):
+    (example,) = read(table([[*HEADER[1:], "start"], ["Bo".ljust(1234) + "Bo", WON, "Bo", start]]))
+    assert (example.spans, caplog.messages) == (((1234, 1236),), [])
+
+
 def test_every_question_gets_an_id_of_its_own(read, caplog):
     ids = ["a", "", "a", "row-2", "a#row-3"]
     examples = read(table([HEADER[:3], *([key, CONTEXT, WON] for key in ids)]))
@@ -233,6 +243,9 @@ def test_rows_come_before_the_file_is_read_to_its_end(tmp_path, start):
         ("[" * 100_000, "nested too deeply"),
         ('context,question\na,b\n"open,b\nc,d\n', "line 3 is not valid CSV"),
         ('context,question\n"a\nb",c\nIn Oslo, Norway,Where?\n', "line 4 has 3 cells"),
+        ("context,question,answer\nIn Oslo, Norway,Where?,\n", "line 2 has 4 cells"),
+        ("context,question,answer,Answer\na b,c,a,b\n", "two columns are called 'answer'"),
+        ("context;question;is_impossible\na;b;WAHR\n", "line 2: .*'wahr'; write true or false"),
         (gzip.compress(lines(HUB).encode(), mtime=0)[:-20], "gzip data is damaged"),
         (b"PK\x03\x04 a workbook", "not text"),
     ],
@@ -259,6 +272,20 @@ def test_tables_round_trip(tmp_path_factory, rows, separator):
     path = tmp_path_factory.getbasetemp() / "round.csv"
     path.write_bytes(table([("context", "question"), *rows], delimiter=separator).encode())
     assert [(e.context, e.question) for e in read_examples(path)] == rows
+
+
+PIECES = [*',;\t"\r\n \0\ufeff[{', "a", "a b", "1", "['a']", "{'text': 'b'}", "context"]
+
+
+@given(st.sampled_from(",\t"), st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_any_table_gives_spans_in_range_or_an_input_error(tmp_path_factory, separator, rows):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(f"{separator.join([*HEADER[1:], 'start'])}\na b{separator}{rows}".encode())
+    try:
+        examples = read_examples(path)
+    except InputError:
+        return
+    assert all(0 <= start < end <= len(e.context) for e in examples for start, end in e.spans)
 
 
 KEYS = "data paragraphs qas context question answers text start end annotations result value id"

@@ -141,6 +141,8 @@ def test_a_question_about_a_context_ranks_its_sentences(read):
         ("[1, 2]", "holds no pairs"),
         ("sentence1,sentence2\n", "holds no pairs"),
         ("sentence1,sentence2\na,b,c\n", "line 2 has 3 cells"),
+        ("text1,text2,label,label\na,b,1,0\n", "two columns are called 'label'"),
+        ("text1,text2,label\nWell, yes,b,\n", "line 2 has 4 cells"),
         ("0\tq\ta\t1\n1\tq\tb\t0\n2\tq\tc\t0\n", "line 3 begins with '2'"),
         ("1\ta\tb\t1\n0\ta\n", "line 2 has 2 cells"),
         ('{"q1": "a", "q2": "b"}\n{"q1": ["a"], "q2": "b"}', 'record 2: its "q1" is a list'),
@@ -161,6 +163,20 @@ def test_a_run_file_keeps_every_digit_and_refuses_what_is_not_one(tmp_path):
         (tmp_path / "run").write_text(text)
         with pytest.raises(InputError, match=r"line \d"):
             read_run(tmp_path / "run")
+
+
+IDS = st.text("aé1#-", min_size=1, max_size=3)
+
+
+@given(
+    st.dictionaries(IDS, st.dictionaries(IDS, st.floats(allow_nan=False), min_size=1), min_size=1),
+    st.sampled_from(list(SAVINGS)),
+)
+def test_any_run_survives_any_saving(tmp_path_factory, run, saving):
+    path = tmp_path_factory.getbasetemp() / "any.run"
+    write_run(path, run)
+    path.write_bytes(SAVINGS[saving](path.read_text("utf-8")))
+    assert read_run(path) == run
 
 
 @pytest.mark.parametrize(

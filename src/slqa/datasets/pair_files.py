@@ -16,8 +16,14 @@ from slqa.datasets.label_studio import is_task
 from slqa.datasets.opening import open_text
 from slqa.datasets.pair import Pair
 from slqa.datasets.pair_labels import is_grade
-from slqa.datasets.pair_records import first_column, names_a_pair, only_labels, read_pair
-from slqa.datasets.records import names_a_question
+from slqa.datasets.pair_records import (
+    first_column,
+    names_a_pair,
+    only_labels,
+    read_pair,
+    used_columns,
+)
+from slqa.datasets.records import names_a_question, refuse_twins
 from slqa.datasets.squad import is_article
 from slqa.datasets.tables import open_table
 from slqa.datasets.triviaqa import is_triviaqa
@@ -98,6 +104,8 @@ def _records(text: IO[str]) -> tuple[list[str], _Records]:
         numbered = enumerate(chain([first], values), 1)
         return list(names), ((f"record {number}", value) for number, value in numbered)
     header, rows = open_table(text, lambda cells: names_a_pair(cells) or names_a_question(cells))
+    if names_a_pair(header):
+        refuse_twins(header, used_columns(header))
     return header, ((f"line {line}", record) for line, record in rows)
 
 

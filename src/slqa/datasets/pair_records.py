@@ -1,6 +1,5 @@
 """A pair from named values: a JSON object or a table's row, under the names that people use."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -22,17 +21,17 @@ _NAMES = {
 
 @lru_cache(maxsize=64)
 def _roles(names: tuple[str, ...]) -> Mapping[str, str]:
-    given = {_plain(name): name for name in reversed(names)}
+    given = {records.plain_name(name): name for name in reversed(names)}
     synonyms = {role: [w for w in words.split() if w in given] for role, words in _NAMES.items()}
     return {role: given[found[0]] for role, found in synonyms.items() if found}
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+def used_columns(names: Iterable[str]) -> Iterable[str]:
+    return _roles(tuple(names)).values()
 
 
 def first_column(names: Iterable[str]) -> str:
-    return _plain(_roles(tuple(names)).get("first", ""))
+    return records.plain_name(_roles(tuple(names)).get("first", ""))
 
 
 def only_labels(names: Iterable[str]) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
@@ -23,13 +23,23 @@ _NAMES = {
     "impossible": "isimpossible impossible unanswerable",
 }
 _OFFSET = re.compile(r"\s*(\d{1,12})(?:[.,]0*)?\s*")  # pandas writes 12.0 in a column with gaps
+_GROUPED = re.compile(r"\s*(\d{1,3}(?:[,.'\s]\d{3}){1,3})\s*")  # as a spreadsheet shows 1234
+_IMPOSSIBLE = (
+    dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
+    | dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
+    | dict.fromkeys(("", "none", "null", "nan", "na", "n/a"), None)
+)
 _NUMPY_ARRAY = re.compile(r"\barray\((?=\[)|(?<=\]),\s*dtype=[\w<>'\"]+\)|(?<=\])\)(?=[,}])")
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 @lru_cache(maxsize=64)
 def roles(names: tuple[str, ...]) -> Mapping[str, str]:
     """Which of `names` holds the question, which the context, and so on."""
-    free = {re.sub(r"[\W_]", "", name.casefold()): name for name in reversed(names)}
+    free = {plain_name(name): name for name in reversed(names)}
     found = {}
     for role, synonyms in _NAMES.items():
         if synonym := next((word for word in synonyms.split() if word in free), None):
@@ -39,6 +49,14 @@ def roles(names: tuple[str, ...]) -> Mapping[str, str]:
 
 def names_a_question(names: Iterable[str]) -> bool:
     return {"question", "context"} <= roles(tuple(names)).keys()
+
+
+def refuse_twins(header: Sequence[str], used: Iterable[str]) -> None:
+    """Of two columns with one name, either could be the one that is meant."""
+    names = list(map(plain_name, header))
+    for name in used:
+        if names.count(plain_name(name)) > 1:
+            raise InputError(f"two columns are called {name.strip()!r}; rename or delete one")
 
 
 def by_role(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -91,12 +109,14 @@ def read_labels(answer: object, start: object, end: object, context: str) -> lis
 
 
 def _labels(values: Mapping[str, Any], context: str) -> tuple[Label, ...] | None:
-    impossible = str(values.get("impossible")).strip().casefold()
-    if impossible in ("true", "yes", "1"):
+    flag = str(values.get("impossible")).strip().casefold()
+    if flag not in _IMPOSSIBLE:
+        raise InputError(f"its is_impossible is {flag[:20]!r}; write true or false")
+    if impossible := _IMPOSSIBLE[flag]:
         return ()
     answer, start, end = (_unpack(values.get(role), context) for role in ("answer", "start", "end"))
     labels = tuple(read_labels(answer, start, end, context))
-    withheld = answer is None or impossible in ("false", "no", "0")
+    withheld = answer is None or impossible is False
     return None if withheld and not labels else labels
 
 
@@ -116,8 +136,9 @@ def _unpack(value: object, context: str) -> object:
 
 def _offset(value: object) -> int | None:
     """None for anything but a whole number: the label is then found by its text."""
-    match = _OFFSET.fullmatch(str(next(iter(_listed(value)), None)))
-    return int(match[1]) if match else None
+    text = str(next(iter(_listed(value)), None))
+    match = _OFFSET.fullmatch(text) or _GROUPED.fullmatch(text)
+    return int(re.sub(r"\D", "", match[1])) if match else None
 
 
 def _listed(value: object) -> list[Any]:

@@ -1,12 +1,13 @@
 """CSV and TSV, as spreadsheets and scripts write them."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO
 
-from slqa.datasets.records import names_a_question, read_record
+from slqa.datasets.records import names_a_question, read_record, refuse_twins, roles
 from slqa.datasets.row import Row
 from slqa.errors import InputError
 
@@ -14,6 +15,8 @@ LONGEST_CELL = 100_000_000  # characters
 _SEPARATORS = "\t,;|"
 _TITLE_LINES = 50
 _LONGEST_HEADER = 1 << 16
+# A table that was pasted from Markdown brings a rule under its header, and a fence.
+_BLANK = re.compile(r"[ \t\xa0\x00\x1a]*+(?:(?::?-{3,}+:?|```) *+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ def read_table(text: IO[str]) -> Iterator[Row]:
             "it neither begins with { or [ as JSON does, nor has a header row that names "
             'a "context" and a "question" column'
         )
+    refuse_twins(header, roles(tuple(header)).values())
     for line, record in records:
         try:
             yield read_record(record)
@@ -96,12 +100,12 @@ def _records(text: IO[str], layout: _Layout) -> Iterator[tuple[int, dict[str, st
         for cells in rows:
             if not header:
                 header = cells
-            elif "".join(cells[len(header) :]).strip():
+            elif _spills(cells, header, layout):
                 raise InputError(
                     f"line {line} has {len(cells)} cells, but the header has {len(header)}; "
                     f"put double quotes around a cell that holds {layout.separator!r}"
                 )
-            elif cells != header and any(cell.strip(" \t\xa0\x00\x1a") for cell in cells):
+            elif cells != header and not all(map(_BLANK.fullmatch, cells)):
                 cells += [""] * (len(header) - len(cells))
                 yield line, dict(zip(header, cells, strict=False))
             line = layout.lines_above + rows.line_num + 1
@@ -110,3 +114,18 @@ def _records(text: IO[str], layout: _Layout) -> Iterator[tuple[int, dict[str, st
             f"the row at line {line} is not valid CSV ({error}); "
             "close each quoted cell, and double any quotation mark inside it"
         ) from None
+
+
+def _spills(cells: list[str], header: list[str], layout: _Layout) -> bool:
+    """Whether a cell was cut at a separator in its text, which moved the rest to the right.
+
+    Extra cells that are empty may be only trailing separators. But a comma in prose has a space
+    after it, and gives the cut away.
+    """
+    extra = cells[len(header) :]
+    if "".join(extra).strip():
+        return True
+    in_prose = layout.separator in ",;" and any(
+        cell.startswith(" ") and cell.strip() for cell in cells[1:]
+    )
+    return bool(extra) and in_prose
