@@ -83,6 +83,12 @@ def test_headings_and_margins():
     assert blocks(document)[-2:] == ["It is fined.", "Contract 4417"]
 
 
+def test_a_number_in_a_margin_is_read_unless_it_counts_pages():
+    kept = ["2024-03-01", "01/03/2024", "555-0100", "4417"]
+    footer = "".join(map(paragraph, ["7", "– 7 –", "7 / 12", "Page  of ", *kept]))
+    assert blocks(read(make_docx("", footer=footer), "a.docx")) == kept
+
+
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
@@ -125,8 +131,9 @@ def test_what_is_not_read_is_named():
         (make_docx("<w:sdt>" * 5000 + "</w:sdt>" * 5000), "damaged"),
         (make_docx("<w:p/>", image=""), "scanned"),
         (make_zip({"xl/workbook.xml": "<a/>"}), "unsupported type"),
+        (make_docx("").replace(b"\0\0\x08\0", b"\0\0\x0c\0"), "damaged"),  # said to be bzip2
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_unreadable(data, reason):
     with pytest.raises(UnreadableError, match=rf"^a\.docx: {reason}"):

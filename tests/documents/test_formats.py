@@ -77,10 +77,11 @@ def test_detection(data, name, expected):
         (OFFICE_97, "a.doc", "unsupported type"),
         (OFFICE_97 + "EncryptedPackage".encode("utf-16-le"), "a.docx", "encrypted"),
         (b"{\\rtf1 Rent}", "a.txt", "unsupported type"),
+        (b"MIME-Version: 1.0\n\nCaf=C3=A9", "a.MHT", "unsupported type"),
         (b"", "a.pdf", "damaged"),
         (b"404 Not Found", "a.docx", "damaged"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_refusal_names_the_file_and_why(data, name, reason):
     with pytest.raises(UnreadableError) as caught:
@@ -133,6 +134,14 @@ def test_any_text_keeps_its_offsets(suffix, text):
         check_invariants(document)
         if suffix in ("txt", "md", "rst"):
             assert document.text == text
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md", "rst", "html"])
+@given(pieces=st.lists(st.sampled_from([*PIECES, *"\n" * 8]), max_size=20))
+def test_line_ends_do_not_change_what_is_read(suffix, pieces):
+    text = "".join(pieces).replace("\r", "")
+    unix, windows, mac = (read(text.replace("\n", e), f"a.{suffix}") for e in ("\n", "\r\n", "\r"))
+    assert blocks(unix) == blocks(windows) == blocks(mac)
 
 
 @given(st.lists(st.text("ab .:\t", max_size=12), max_size=12), st.sampled_from(["\n", "\r\n"]))

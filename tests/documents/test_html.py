@@ -17,6 +17,8 @@ from sample_documents import blocks, headings_over, read
         ('<ul class="menu"><li>Soup, 5 EUR</ul>', ["Soup, 5 EUR"]),
         ('<head><script src="a.js"/></head><p>Yes</p>', ["Yes"]),
         ("<font>" * 3000 + "Deep", ["Deep"]),
+        ("<table><tr><td>A<td>B</table><h1>Next</h1>", ["A: B.", "Next"]),
+        ("<table><tr><td>Out<td><table><tr><td>A<td>B</table></table>", ["Out", "A: B."]),
         ("<table><tr><td><h1>Laid out</h1><td>In cells</table>", ["Laid out", "In cells"]),
         (
             "<table><tr><th>Tenant<td>Ana<tr><th>Rent:<td>900</table>",
@@ -57,6 +59,7 @@ def test_cells_carry_their_headers_across_spans():
         ("koi8-r", "koi8-r", "Да"),
         ("iso-8859-1", "cp1252", "£5 – naïve"),
         ("iso-8859-1", "utf-8", "£5 – naïve"),
+        ("iso-8859-9", "cp1254", "“ayın”"),
         ("utf-8", "utf-16", "£5 – naïve"),
         ("nonsense", "cp1252", "£5 – naïve"),
         ("hex", "cp1252", "£5 – naïve"),
@@ -64,6 +67,10 @@ def test_cells_carry_their_headers_across_spans():
 )
 def test_charset(declared, actual, text):
     assert read(f'<meta charset="{declared}"><p>{text}'.encode(actual), "a.html").text == text
+
+
+def test_a_charset_in_a_comment_is_not_declared():
+    assert read(b"<!-- <meta charset=koi8-r> --><p>Caf\xe9", "a.html").text == "Café"
 
 
 def test_a_page_drawn_by_scripts_is_named():

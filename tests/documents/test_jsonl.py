@@ -30,6 +30,11 @@ def test_an_array_with_a_record_on_each_line():
     assert (document.text, document.warnings) == ("\nRed\nBlue\n", ())
 
 
+def test_a_missing_number_and_an_end_of_file_mark_are_not_text():
+    document = read('{"text": "Red", "mass": NaN}\r\n\x1a', "a.jsonl")
+    assert (blocks(document), document.warnings) == (["Red"], ())
+
+
 def test_invalid_unicode_is_replaced():
     assert read(r'{"text": "a\ud800b\u0000c"}', "a.jsonl").text == "a\ufffdb c"
 

@@ -13,6 +13,9 @@ from sample_documents import blocks, headings_over, read
         ("2*3*4 is snake_case_name, 5 * 6", "2*3*4 is snake_case_name, 5 * 6"),
         ('See [the *lease*](a_(b).pdf "Title").', "See the lease."),
         ("See [one][a] and [a], not [b].\n\n[a]: https://example.org", "See one and a, not [b]."),
+        ("As in [1][2], take a[i][j].", "As in [1][2], take a[i][j]."),
+        ("[*Fee*][], [it][My  _x_] [1][2]\n\n[*fee*]: a\n[my _x_]: b", "Fee, it [1][2]"),
+        ("[![Build][svg]][ci] Ready\n\n[svg]: a\n[ci]: b", "Ready"),
         ("[![Build](b.svg)](ci) Ready ![logo](l.png)", "Ready"),
         ("Call `__init__(*a, *b)` first", "Call __init__(*a, *b) first"),
         (r"It costs \$5 \*each\*", "It costs $5 *each*"),
@@ -43,8 +46,12 @@ def test_headings_nest(end):
     assert headings_over(document, "None") == ("Lease", "Pets")
 
 
-def test_front_matter_gives_the_title():
-    document = read('---\ntitle: "The X200"\nauthor: Ana\n---\n\nIt is red.\n', "a.md")
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("opening", ["---\ntitle", "---\nTitle", "\n---\ntitle"])
+def test_front_matter_gives_the_title(opening, end):
+    source = f'{opening}: "The X200"\nauthor: Ana\n---\n\nIt is red.\n'
+    document = read(source.replace("\n", end), "a.md")
+    assert "\u2029author" in document.readable
     assert document.title == "The X200"
     assert blocks(document)[-1] == "It is red."
 

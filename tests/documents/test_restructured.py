@@ -15,6 +15,8 @@ from sample_documents import blocks, headings_over, read
         (".. code-block:: sh\n   :linenos:\n\n   ls *a*", ["ls *a*"]),
         (".. a comment\n   goes on\n\n.. _target: x\n\n.. image:: a.png\n\nText", ["Text"]),
         (".. include:: other.rst", []),
+        (".. Image:: a.png\n\n.. CODE:: sh\n\n   ls *a*", ["ls *a*"]),
+        ("..\tcomment\n\n-\tone\n-\ttwo", ["one", "two"]),
         (".. [1] A footnote.", ["A footnote."]),
         (":Author: Ana\n:Date: 2020", ["Author: Ana", "Date: 2020"]),
         ("* one\n  more\n* two\n\n#. three", ["one more", "two", "three"]),

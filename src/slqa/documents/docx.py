@@ -19,9 +19,10 @@ _UNREAD = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _HEADING_STYLE = re.compile(r"heading ?([1-9])")
 _BOLD_LEVEL = 10  # a short bold paragraph is a heading below all that have a style
-_PAGE_NUMBER = re.compile(r"(?:page)?[\s\d/–-]*(?:of[\s\d]*)?", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"[\s–-]*+(?:page)?\s*+\d{0,3}\s*+(?:(?:of|/)\s*+\d{0,3})?[\s–-]*+", re.I)
 _LONGEST_CELL = 1500  # characters; a table with a longer cell only lays out the page
 _WIDEST_SPAN = 63
+_NOT_BY_WORD = "damaged: not built as Word builds a DOCX file"
 
 
 def read(data: bytes, name: str) -> Document:
@@ -32,8 +33,8 @@ def read(data: bytes, name: str) -> Document:
         raise
     except (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError) as error:
         raise UnreadableError(name, f"damaged: not a whole DOCX file ({error})") from None
-    except RuntimeError:  # too deep, or zipped by a method that is not known
-        raise UnreadableError(name, "damaged: not built as Word builds a DOCX file") from None
+    except RuntimeError:  # too deep, or zipped in a way that is not known
+        raise UnreadableError(name, _NOT_BY_WORD) from None
 
 
 class _Package:
@@ -52,6 +53,8 @@ class _Package:
             return Element("missing")
         if entry.flag_bits & 1:
             raise UnreadableError(self.name, "encrypted: save a copy without the password")
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UnreadableError(self.name, _NOT_BY_WORD)
         self._unzipped += entry.file_size
         check_size(self._unzipped, LARGEST_TEXT, self.name)
         with self._archive.open(entry) as file:

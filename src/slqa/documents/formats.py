@@ -30,7 +30,8 @@ SUFFIXES = {
 }
 #: Documents that a user would expect to be read, so each is refused by name.
 UNSUPPORTED = frozenset(
-    ".doc .epub .key .msg .odp .ods .odt .pages .ppt .pptx .rtf .wpd .xls .xlsx".split()  # noqa: SIM905
+    """.doc .epub .key .mht .mhtml .msg .odp .ods .odt .pages .ppt .pptx .rtf .wpd .xls .xlsx
+    """.split()  # noqa: SIM905
 )
 CONVERT = "save it as PDF, DOCX or text"
 

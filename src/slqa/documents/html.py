@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -24,11 +25,14 @@ _BLOCKS = frozenset(
 )
 _TERM = 7  # the term of a definition list is a heading below <h6>
 _LEVELS = {"dt": _TERM} | {f"h{level}": level for level in range(1, 7)}
+_LAYOUT = frozenset({"h1", "h2", "h3", "h4", "pre", "table"})  # never inside a table of data
 _UNREAD_ROLES = frozenset({"navigation", "menu", "menubar", "search", "doc-noteref"})
 _ORNAMENTS = frozenset({"headerlink", "mw-editsection", "skip-link", "sr-only", "visually-hidden"})
 _MENU = re.compile(r"\b(?:nav|navbar|navigation|breadcrumbs?|menu|sidebar|toc)\b", re.IGNORECASE)
 _INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]+(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+_AS_BROWSERS_READ = {"iso8859-1": "cp1252", "iso8859-9": "cp1254"}
 # XHTML may close these in their own tag; to an HTML parser the rest of the page is then inside.
 _SELF_CLOSED = re.compile(r"<(?:script|style|title|iframe|textarea)\b[^<>]*+(?<=/)>", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\s*\[[^\]]{1,20}\]\s*")
@@ -53,12 +57,12 @@ def _decode(data: bytes) -> str:
     with suppress(UnicodeDecodeError):
         data.decode("utf-8")
         return decode(data)
-    declared = _CHARSET.search(data, 0, 4096)
+    declared = _CHARSET.search(_COMMENT.sub(b"", data[:4096]))
     if declared and not data.startswith(codecs.BOM_UTF8):
         with suppress(LookupError, UnicodeError):
             encoding = codecs.lookup(declared[1].decode()).name
             if not encoding.startswith("utf"):
-                return data.decode("cp1252" if encoding == "iso8859-1" else encoding)
+                return data.decode(_AS_BROWSERS_READ.get(encoding, encoding))
     return decode(data)
 
 
@@ -140,8 +144,7 @@ def _is_links(node: LexborNode) -> bool:
 def _holds_data(table: LexborNode) -> bool:
     return (
         table.attributes.get("role") != "presentation"
-        and table.css_first("h1, h2, h3, h4, pre") is None
-        and len(table.css("table")) == 1  # itself
+        and not any(node.tag in _LAYOUT for node in islice(table.traverse(), 1, None))
         and len(cells := table.css("td, th")) > 1
         and all(len(cell.text()) <= _LONGEST_CELL for cell in cells)
     )

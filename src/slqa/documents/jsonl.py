@@ -25,14 +25,13 @@ def read(data: bytes, name: str) -> Document:
     blocks: list[Block] = []
     damaged: list[int] = []
     start, has_objects = 0, False
-    for number, line in enumerate(_LINE_END.split(decode(data)), 1):
+    for number, line in enumerate(_LINE_END.split(decode(data).rstrip("\x00\x1a")), 1):
         title, paragraphs = "", list[str]()
         # Joined files have a byte-order mark in mid-file, and an array has commas and brackets.
         line = line.strip().lstrip("\ufeff").removesuffix(",")
         try:
             if line not in ("", "[", "]"):
-                # Numbers are quoted as they were written: 1.50, not 1.5.
-                record = json.loads(line, strict=False, parse_float=_Number, parse_int=_Number)
+                record = _DECODER.decode(line)
                 title, paragraphs = _read_record(record)
                 has_objects |= isinstance(record, dict)
         except (ValueError, RecursionError):
@@ -63,6 +62,12 @@ def read(data: bytes, name: str) -> Document:
 
 class _Number(str):
     __slots__ = ()
+
+
+# Numbers are quoted as they were written: 1.50, not 1.5. Python writes NaN for a missing value.
+_DECODER = json.JSONDecoder(
+    parse_float=_Number, parse_int=_Number, parse_constant=lambda _: None, strict=False
+)
 
 
 def _read_record(record: object) -> tuple[str, list[str]]:

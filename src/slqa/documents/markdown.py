@@ -20,11 +20,11 @@ from slqa.text.encodings import decode
 from slqa.text.words import HIDDEN
 
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*+[\r\n]++(?=[\w-]++ ?[:=])"
-    r"(.{0,10000}?)[\r\n](?:\1|\.\.\.)[ \t]*+(?![^\r\n])",
+    r"[\r\n]*+(---|\+\+\+)[ \t]*+[\r\n]++(?=[\w-]++ ?[:=])"
+    r"(.{0,10000}?)(?:\r\n|\r|\n)(?:\1|\.\.\.)[ \t]*+(?![^\r\n])",
     re.DOTALL,
 )
-_TITLE = re.compile(r"""(?<![^\r\n])title ?[:=][ "']*+([^\r\n]*[^\s"'])""")
+_TITLE = re.compile(r"""(?<![^\r\n])(?i:title) ?[:=][ "']*+([^\r\n]*[^\s"'])""")
 _LINE_START = r"(?<![^\r\n])"
 _QUOTE_MARKS = re.compile(rf"{_LINE_START}(?:[ \t]*+>)++")
 _ITEM_MARKS = re.compile(r"\A(?:\s*+(?:[-*+>]|\d{1,9}[.)])(?=\s))*+(?:\s++\[[ xX]\](?=\s))?")
@@ -35,7 +35,7 @@ _UNREAD_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)",
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^\r\n]*</h\1>\s*", re.IGNORECASE)
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
-_TARGET = r"(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
+_TARGET = r"\((?:[^()]|\([^()]*+\))*+\)"
 _PHRASE_TAGS = "a|abbr|b|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strong|sub|tt|u"
 _BLOCK_TAGS = (
     "blockquote|br|center|dd|details|div|dl|dt|figcaption|figure|h[1-6]|hr|img|li|ol|p|picture|pre"
@@ -51,7 +51,8 @@ _INLINE: list[tuple[str, str, Callable[[re.Match[str]], str]]] = [
     ("<", r"<(?P<text>\w++://[^\s<>]++|[\w.+-]++@[\w.-]++)>", keep_literal),
     ("<", rf"(?i)</?(?:{_PHRASE_TAGS})(?:\s[^<>]*+)?>", lambda match: hide(match[0])),
     ("<", rf"(?i)</?(?:{_BLOCK_TAGS})(?:\s[^<>]*+)?/?>", lambda match: " " * len(match[0])),
-    ("[", rf"!\[[^\[\]]*+\]{_TARGET}|\[\^[^\[\]\s]++\]", lambda match: hide(match[0])),
+    ("[", rf"!\[[^\[\]]*+\](?:{_TARGET}|\[[^\[\]]*+\])", lambda match: hide(match[0])),
+    ("[", r"\[\^[^\[\]\s]++\]", lambda match: hide(match[0])),
     ("[", r"\[\[(?:[^\[\]|]*+\|)?(?P<text>[^\[\]|]++)\]\]", keep_text),
     ("[", rf"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]{_TARGET}", keep_text),
     ("&", r"&#?\w{2,32};", keep_entity),
@@ -59,7 +60,7 @@ _INLINE: list[tuple[str, str, Callable[[re.Match[str]], str]]] = [
     ("~", r"~~(?!\s)[^~]{1,1000}+~~", lambda match: hide(match[0])),  # struck out, so not true
 ]
 _PATTERNS = [(sign, re.compile(pattern, re.DOTALL), how) for sign, pattern, how in _INLINE]
-_BRACKETED = re.compile(r"\[(?P<text>[^\[\]]++)\]")
+_REFERENCE = re.compile(r"\[(?P<text>[^\[\]]++)\](?:\[(?P<label>[^\[\]]*+)\])?")
 
 
 def read(data: bytes, name: str) -> Document:
@@ -69,14 +70,14 @@ def read(data: bytes, name: str) -> Document:
     if front := _FRONT_MATTER.match(text):
         body = front.end()
         title = (found := _TITLE.search(front[2])) and found[1]
-        overlay.add(front.start(2), front[2].replace("\n", "\u2029"))
+        overlay.add(front.start(2), re.sub(r"\r(?!\n)|\n", "\u2029", front[2]))
     lines = [(body + start, body + end) for start, end in find_lines(text[body:])]
 
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline")
     environment: dict[str, dict[str, object]] = {}
     # CommonMark has no footnotes, and would drop a short one as the definition of a link.
     tokens = parser.parse(text[body:].replace("[^", "(^"), environment)
-    references = environment.get("references", {})
+    references = set(map(_label_key, environment.get("references", ())))
     in_header = False
     for token in tokens:
         if token.type == "table_close":
@@ -114,17 +115,26 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def _read_inline(source: str, references: dict[str, object]) -> str:
+def _read_inline(source: str, references: set[str]) -> str:
     for marks in (_QUOTE_MARKS, _ITEM_MARKS, _NOTE_LABEL):
         source = marks.sub(_blank, source)
     for sign, pattern, replace in _PATTERNS:
         if sign in source:
             source = pattern.sub(replace, source)
     if references:
-        source = _BRACKETED.sub(
-            lambda m: keep_text(m) if m[1].upper() in references else m[0], source
-        )
+        source = _REFERENCE.sub(lambda match: _read_reference(match, references), source)
     return unshield(source)
+
+
+def _read_reference(match: re.Match[str], references: set[str]) -> str:
+    """Brackets make a link only if its label is defined, so `[1][2]` may be plain text."""
+    defined = _label_key(unshield(match["label"] or match["text"])) in references
+    return keep_text(match) if defined else match[0]
+
+
+def _label_key(label: str) -> str:
+    """Without case or spaces, and without the marks that are hidden before links are looked up."""
+    return re.sub(rf"[\s*_`\\{HIDDEN}]", "", label.casefold())
 
 
 def _part_lines(readable: str) -> str:

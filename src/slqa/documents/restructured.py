@@ -1,6 +1,7 @@
 """Read reStructuredText in place, line by line. No directive is run and no file is included."""
 
 import re
+from bisect import bisect_left
 
 from slqa.documents.document import COLUMNS, Document
 from slqa.documents.markup import hide, keep_literal, keep_text, punctuate_row, unshield
@@ -47,7 +48,7 @@ class _Reader:
         self.indents: list[int] = []
         for start, end in [*find_lines(text), (len(text), len(text))]:
             line = text[start:end].lstrip()
-            self.lines.append(line.rstrip())
+            self.lines.append(line.rstrip().replace("\t", " "))
             self.starts.append(end - len(line))
             self.indents.append(len(text[start : end - len(line)].expandtabs()))
         self.styles: list[tuple[str, bool]] = []  # a heading's level is the rank of its adornment
@@ -90,13 +91,14 @@ class _Reader:
 
     def _read_directive(self, at: int) -> int:
         match = _DIRECTIVE.match(self.lines[at])
-        if match is None or match[1] in _UNREAD_DIRECTIVES:  # a comment or a target, if no match
+        kind = (match[1] or "").lower() if match else ""
+        if match is None or kind in _UNREAD_DIRECTIVES:  # a comment or a target, if no match
             return self._find_dedent(at + 1, self.indents[at])
-        is_code = match[1] in _CODE_DIRECTIVES
+        is_code = kind in _CODE_DIRECTIVES
         after = at + 1
-        if match.end() < len(self.lines[at]) and not is_code and match[1] != "figure":
+        if match.end() < len(self.lines[at]) and not is_code and kind != "figure":
             after = self._read_paragraph(at, match.end())
-        while match[1] and self.lines[after] and _FIELD.match(self.lines[after]):  # its options
+        while kind and self.lines[after] and _FIELD.match(self.lines[after]):  # its options
             after += 1
         return self._read_code(after, self.indents[at]) if is_code else after
 
@@ -119,8 +121,8 @@ class _Reader:
                 continue
             shift = self.indents[at] - self.indents[top]
             cells = list(line)
-            for edge in edges:
-                if 0 <= edge - shift < len(cells) and cells[edge - shift] in "| ":
+            for edge in edges[bisect_left(edges, shift) : bisect_left(edges, shift + len(cells))]:
+                if cells[edge - shift] in "| ":
                     cells[edge - shift] = "\0"
             below = self.lines[at + 1]
             heads = at == top + 1 and "=" in below and not below.strip("+= ") and self.lines[at + 2]
