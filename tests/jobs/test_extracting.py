@@ -51,6 +51,23 @@ def test_a_row_holds_what_the_index_answers(extract, folder, tiny_reader):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "source", "sentence"),
+    [
+        ("b.md", "The **rent**\nis ~~800~~ [900](a.html) euros.", SENTENCE),
+        ("b.md", "**=rent**&amp;`fee`", "'=rent&fee"),
+        ("b.rst", "The *rent* is ``900`` `euros <a.html>`_.", SENTENCE),
+        ("b.txt", "The rent is reim-\r\nbursed.", "The rent is reimbursed."),
+        ("b.txt", "The rent is **900**.", "The rent is **900**."),
+    ],
+)
+def test_cells_hold_the_text_without_its_markup(extract, folder, name, source, sentence):
+    (folder / name).write_bytes(source.encode())
+    (row,) = extract(paths=[folder / name])
+    assert row["rent_sentence"] == sentence
+    assert row["rent"] and row["rent"] in sentence
+
+
 def test_the_place_is_a_page_a_line_or_an_offset(extract, folder):
     pdf = Canvas(str(folder / "b.pdf"))
     pdf.showPage()

@@ -20,6 +20,7 @@ from slqa.progress import track
 from slqa.reading.answer import Answer
 from slqa.reading.reader import Reader
 from slqa.runtime.cache import digest
+from slqa.text.words import HIDDEN
 
 logger = logging.getLogger(__name__)
 
@@ -56,9 +57,13 @@ class _Extractor:
             return [_UNREADABLE, error.reason, *_cells([]) * len(self._fields)]
         with Index.open(None, self._reader) as index:
             index.add_document(file.name, document)
-            found = [index.ask(field.question, min_score=field.min_score) for field in self._fields]
+            found = [self._ask(index, field) for field in self._fields]
         status = "answered" if all(found) else "partly answered" if any(found) else "no answer"
         return [status, "; ".join(document.warnings), *(c for each in found for c in _cells(each))]
+
+    def _ask(self, index: Index, field: Field) -> list[Answer]:
+        selection = self._reader.selection(1, field.min_score)
+        return index.inquire(field.question).answers(selection, as_read=True)
 
 
 def extract_files(
@@ -130,7 +135,12 @@ def _cells(answers: Sequence[Answer]) -> list[str]:
         place = f"page {best.page}"
     else:
         place = f"offset {best.start}" if best.line is None else f"line {best.line}"
-    return [best.answer, f"{best.score:.3f}", place, best.sentence]
+    return [_as_read(best.answer), f"{best.score:.3f}", place, _as_read(best.sentence)]
+
+
+def _as_read(quotation: str) -> str:
+    """A cell has no offsets to keep, so what stands in for markup can go."""
+    return " ".join(quotation.replace(HIDDEN, "").split())
 
 
 def _rows(
