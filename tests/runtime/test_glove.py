@@ -54,8 +54,9 @@ def file(tmp_path):
         ("at name@domain.com 1 1 1\n" + LINES).encode(),
         gzip.compress(LINES.encode(), mtime=0),
         zipped(only=LINES),
+        LINES.encode() + b"\x1a",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_word_is_found_as_written_and_then_in_lower_case(file, data, monkeypatch):
     monkeypatch.setattr(glove_text, "_ROWS_A_BLOCK", 4)
@@ -95,8 +96,10 @@ def test_what_is_written_is_read(tmp_path_factory, rows):
         (b"2 8\na " + bytes(range(32)), "is not text"),
         (gzip.compress(LINES.encode())[:-12], "cut short"),
         (zipped(only=LINES)[:-30], "cut short"),
+        (zipped(only=LINES).replace(b"only.txt", b"\0nly.txt"), "damaged"),
+        (b"1 " + b"9" * 5000 + b"x", "line 1 does not end in numbers"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_bad_file_is_named_with_its_line(file, data, message):
     file.write_bytes(data)

@@ -4,7 +4,6 @@ import gzip
 import logging
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice, takewhile
@@ -21,8 +20,8 @@ logger = logging.getLogger(__name__)
 
 _ROWS_A_BLOCK = 4096
 _LONGEST_LINE = 1 << 20
-_HEADER = re.compile(r"(\d+) +([1-9]\d*)")  # word2vec's and fastText's: words, then width
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_HEADER = re.compile(r"(\d{1,12}) +([1-9]\d{0,11})")  # word2vec's and fastText's: words, width
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _FRACTION = re.compile(r"[-+]?\d*\.\d+(e[-+]?\d+)?", re.IGNORECASE)
 _EXPECTED = "each line must be a word and its numbers, with spaces between, as in GloVe's files"
 
@@ -99,12 +98,14 @@ def _lines(path: Path, member: str) -> Iterator[tuple[int, str]]:
             stream = stack.enter_context(decode_stream(file))
             for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
                 # Other white space, such as U+00A0, is part of a word.
-                if text := line.replace("\t", " ").rstrip(" \r\n"):
+                if text := line.replace("\t", " ").rstrip(" \r\n\x00\x1a"):
                     yield number, text
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-        raise ModelError(f"{path} is damaged or cut short; copy it again") from error
+    except ModelError:
+        raise
     except (OSError, RuntimeError) as error:  # the second is a zip with a password
         raise ModelError(f"cannot read {path} ({error}); unpack it, or copy it again") from error
+    except Exception as error:  # each way of packing has errors of its own
+        raise ModelError(f"{path} is damaged or cut short; copy it again") from error
 
 
 def _choose(path: Path, archive: zipfile.ZipFile, member: str) -> str:

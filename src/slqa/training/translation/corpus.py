@@ -80,7 +80,10 @@ def _lines(path: Path, source: str) -> list[str]:
         where = f" ({source})" if source else ""
         raise InputError(f"{path} is missing; name its folder with --set data.folder=DIR{where}")
     with open_text(found) as text:
-        lines = [" ".join(line.split()) for line in text]
+        whole = text.read().replace("\ufeff", "").rstrip("\x00\x1a")
+        # Crawled text has stray CRs, and to end a line at one would shift all that follow it.
+        end = "\n" if "\n" in whole.rstrip() else "\r"
+        lines = [" ".join(line.split()) for line in whole.split(end)]
         for number, line in enumerate(lines, 1):
             if len(line) > MOST_CHARACTERS:
                 raise InputError(
