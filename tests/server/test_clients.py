@@ -68,6 +68,16 @@ def test_a_long_document_is_cut_with_a_warning(client, options, kept):
     assert reply.meta.warnings[0].startswith(f"1 of the documents ran past {kept:,} words")
 
 
+def test_a_document_is_cut_by_the_words_that_the_matcher_reads(client):
+    documents = ["Oslo -LRB- Norway -RRB- is cold", "Oslo -LRB- Norway -RRB-", "Oslo (Norway)"]
+    reply = cohere_of(client).rerank(
+        model="any", query=QUESTION, documents=documents, max_tokens_per_doc=4
+    )
+    scores = [row.relevance_score for row in reply.results]
+    assert scores == pytest.approx([scores[0]] * 3, abs=1e-6)
+    assert reply.meta.warnings[0].startswith("1 of the documents")
+
+
 def test_each_client_shows_the_cause_of_a_refusal(client):
     with pytest.raises(BadRequestError, match="the question is empty"):
         hugging_face(client).question_answering("\u200b", TEXT)

@@ -24,9 +24,18 @@ _STRAY_SPACE = re.compile(r" (?=(?:n't|'(?:s|re|ve|ll|d|m))\b|[,.;:?!%)](?:\s|\Z
 
 def sentence_words(text: str) -> Words:
     """The words that a matcher reads: at least one. Their offsets are not those of `text`."""
-    text = _STRAY_SPACE.sub("", _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], text))
+    text = _as_prose(text)
     shouted = text.isupper() and text.count(" ") > 1
     return split_words(text.lower() if shouted else text) or split_words(_NOTHING)
+
+
+def opening(text: str, most_words: int) -> str:
+    """`text`, or else as much of it as makes `most_words` of the words that a matcher reads."""
+    if len(text) <= most_words:
+        return text
+    text = text[:_MOST_CHARACTERS]
+    words = split_words(prose := _as_prose(text))
+    return text if len(words) <= most_words else prose[: words.ends[most_words - 1]]
 
 
 def is_blank(text: str) -> bool:
@@ -49,3 +58,7 @@ def spell(forms: Sequence[str]) -> NDArray[np.uint8]:
     """Each word's first bytes, padded with zeros: (words, `SPELLING_BYTES`)."""
     padded = np.array([form.encode() or b"?" for form in forms], f"S{SPELLING_BYTES}")
     return padded.view(np.uint8).reshape(len(forms), SPELLING_BYTES)
+
+
+def _as_prose(text: str) -> str:
+    return _STRAY_SPACE.sub("", _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], text))

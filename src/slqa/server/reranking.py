@@ -9,13 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from slqa.errors import SlqaError
 from slqa.matching.matcher import Matcher
-from slqa.matching.prepared import MOST_WORDS
+from slqa.matching.prepared import MOST_WORDS, opening
 from slqa.server.fields import Body, Texts
 from slqa.server.replies import Reply, unavailable
 from slqa.server.workers import Workers
-from slqa.text.words import split_words
 
-_CHARACTERS_A_WORD = 100  # far above any prose; it bounds the work of finding where to cut
 _EXAMPLE: Any = {"query": "When did it open?", "documents": ["Boil rice.", "It opened in 1932."]}
 
 
@@ -61,7 +59,8 @@ class _Ranker:
 
     def rank(self, body: Reranking) -> dict[str, object]:
         most = min(body.max_tokens_per_doc or MOST_WORDS, MOST_WORDS)
-        texts = [_opening(document, most) for document in body.documents]
+        # Cohere's clients count on a long document being cut, where `Matcher` would refuse it.
+        texts = [opening(document, most) for document in body.documents]
         cut = sum(text != whole for text, whole in zip(texts, body.documents, strict=True))
         warning = f"{cut} of the documents ran past {most:,} words, and the rest was not read"
         return Ranking(
@@ -80,15 +79,6 @@ class _Ranker:
             except (SlqaError, OSError) as error:
                 raise unavailable("the ranker cannot be loaded", error) from error
             return self._matcher
-
-
-def _opening(text: str, most_words: int) -> str:
-    """Cohere's clients count on a long document being cut, where `Matcher` would refuse it."""
-    if len(text) <= most_words:
-        return text
-    text = text[: most_words * _CHARACTERS_A_WORD]
-    words = split_words(text)
-    return text if len(words) <= most_words else text[: words.ends[most_words - 1]]
 
 
 def routes(model: str | None, threads: int, workers: Workers) -> APIRouter:
