@@ -100,6 +100,18 @@ def test_a_dropped_pdf_is_quoted_with_its_page(page, client, monkeypatch):
     expect(page.locator("#results")).to_contain_text("nothing to read")
 
 
+def test_files_with_one_name_are_all_read(page, client):
+    visit(page, client, "Files")
+    for text in (b"Ana", b"Bo", b"Cy"):
+        page.evaluate(DROP, ["v1.0.txt", list(text)])
+    names = ["v1.0.txt", "v1.0 (2).txt", "v1.0 (3).txt"]
+    expect(page.locator("#files bdi")).to_have_text(names)
+    page.get_by_role("button", name=f"Remove {names[1]}").click()
+    ask(page, "Who won?")
+    quotes, sources = (page.locator(f".answer {part}").all_inner_texts() for part in ("h2", "cite"))
+    assert dict(zip(quotes, sources, strict=True)) == {"Ana": names[0], "Cy": names[2]}
+
+
 def test_with_a_key_by_keyboard_on_a_narrow_screen(page, serve, silent_reader, index_file):
     client = serve(silent_reader, Access(key="sesame"), index_file=index_file)
     page.set_viewport_size({"width": 320, "height": 640})

@@ -8,9 +8,8 @@ let queue = Promise.resolve(); // one at a time, so that a large drop does not f
 
 export function addFiles(files, largest) {
   for (const file of files) {
-    remove(file.name);
-    const entry = { file, id: null, row: element("li") };
-    entries.set(file.name, entry);
+    const entry = { file, name: unusedName(file.name), id: null, row: element("li") };
+    entries.set(entry.name, entry);
     byId("files").append(entry.row);
     if (file.size > largest) show(entry, "", problem(`larger than the limit of ${largest / 1e6} MB`));
     else send(entry);
@@ -25,9 +24,16 @@ export async function fileIds({ sendAgain = false } = {}) {
   return read().map((entry) => entry.id);
 }
 
+/** A browser hides a file's folder, so a number tells namesakes apart. The ending gives the type. */
+function unusedName(own) {
+  let name = own;
+  for (let number = 2; entries.has(name); number++) name = own.replace(/(\.[^.]*)?$/, ` (${number})$1`);
+  return name;
+}
+
 function send(entry) {
-  const { file } = entry;
-  const wanted = () => entries.get(file.name) === entry;
+  const { file, name } = entry;
+  const wanted = () => entries.get(name) === entry;
   forget(entry);
   show(entry, "Reading…");
   queue = queue.then(async () => {
@@ -36,7 +42,7 @@ function send(entry) {
       await file.slice(0, 1).arrayBuffer().catch(() => {
         throw new Error("cannot be opened: it is a folder, or has changed since it was added");
       });
-      const held = await call("POST", `files?${new URLSearchParams({ name: file.name })}`, file);
+      const held = await call("POST", `files?${new URLSearchParams({ name })}`, file);
       entry.id = held.id;
       if (!wanted()) return forget(entry);
       const size = held.pages ? counted(held.pages, "page") : `${Math.ceil(file.size / 1000)} kB`;
@@ -47,25 +53,20 @@ function send(entry) {
   });
 }
 
-function show({ file, row }, state, ...notes) {
+function show(entry, state, ...notes) {
+  const { name, row } = entry;
   const onclick = () => {
-    remove(file.name);
+    entries.delete(name);
+    row.remove();
+    forget(entry);
     byId("choose").focus();
   };
   row.replaceChildren(
-    element("bdi", {}, file.name),
+    element("bdi", {}, name),
     element("span", { className: "quiet" }, state),
-    element("button", { type: "button", ariaLabel: `Remove ${file.name}`, onclick }, "×"),
+    element("button", { type: "button", ariaLabel: `Remove ${name}`, onclick }, "×"),
     ...notes,
   );
-}
-
-function remove(name) {
-  const entry = entries.get(name);
-  if (!entry) return;
-  entries.delete(name);
-  entry.row.remove();
-  forget(entry);
 }
 
 function forget(entry) {
