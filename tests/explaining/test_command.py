@@ -2,6 +2,7 @@
 
 import pytest
 
+from made_indexes import posix_only
 from slqa import explain
 from tiny_matchers import write_matcher
 
@@ -20,8 +21,8 @@ def test_it_writes_the_page_of_any_model(slqa, tiny_model, tiny_language_model, 
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
-        (["-o", "."], "not a plain file"),
-        (["-o", "nowhere/page.html"], "no folder nowhere"),
+        (["-o", "."], "is a folder or a device"),
+        (["-o", "nowhere/page.html"], "the folder nowhere does not exist"),
         (["-o", "page.html", "--model", "absent"], "neither a folder nor a shipped model"),
         ([], "Missing option"),
     ],
@@ -32,3 +33,11 @@ def test_bad_input_gets_one_line_and_harms_nothing(arguments, problem, slqa, tmp
     code, _, err = slqa(*ARGUMENTS, *arguments)
     assert code == 2 and problem in err and err.count("\n") == 1
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@posix_only
+def test_a_descriptor_is_refused_even_if_it_leads_to_a_file(slqa, tiny_model, tmp_path):
+    """As does `-o /dev/stdout > page.html`, where a page would take the place of the link."""
+    with (tmp_path / "page.html").open("w") as file:
+        code, _, err = slqa(*ARGUMENTS, "--model", tiny_model, "-o", f"/dev/fd/{file.fileno()}")
+    assert code == 2 and "is a folder or a device" in err

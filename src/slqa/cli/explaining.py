@@ -32,11 +32,9 @@ def explain(
 ) -> None:
     """Write a page that shows what the network attended to."""
     from slqa.explaining import explanation
+    from slqa.jobs.running import check_output
 
-    if output.exists() and not output.is_file():
-        raise InputError(f"cannot write {output}: it is not a plain file; name a file for the page")
-    if not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+    check_output(output, [])
     named = model[0] if model and len(model) == 1 else model
     page = explanation.explain(question, context, named).html()
     try:
