@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from slqa.cli.options import (
+    IndexOption,
     JsonOption,
     MinScoreOption,
     ModelOption,
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from slqa.reading.selection import Selection
 
 _STANDARD_INPUT = Path("-")
-_NEAREST = 3
 
 Paths = Annotated[
     list[Path] | None,
@@ -36,9 +36,6 @@ Paths = Annotated[
         metavar="[PATH]...",
         help="Files and folders to read. With --index, the part of the index to search.",
     ),
-]
-IndexOption = Annotated[
-    Path | None, typer.Option("--index", metavar="FILE", help="An index that `slqa index` made.")
 ]
 TopKOption = Annotated[int, typer.Option(min=1, metavar="N", help="Give up to N answers.")]
 
@@ -136,7 +133,7 @@ def _report_inquiry(
     question: str, inquiry: "Inquiry", selection: "Selection", as_json: bool
 ) -> None:
     answers = inquiry.answers(selection, as_read=not as_json)
-    nearest = [] if answers else inquiry.nearest(_NEAREST, as_read=not as_json)
+    nearest = [] if answers else inquiry.nearest(as_read=not as_json)
     _report(question, answers, nearest, as_json)
 
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,9 @@ ModelOption = Annotated[
 MatcherOption = Annotated[
     str | None,
     typer.Option("--model", metavar="M", help="A shipped matcher's name, or a model folder."),
+]
+IndexOption = Annotated[
+    Path | None, typer.Option("--index", metavar="FILE", help="An index that `slqa index` made.")
 ]
 ThreadsOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use. All of them by default.")

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from slqa.cli.asking import IndexOption
-from slqa.cli.options import ModelOption, ThreadsOption, load_reader
+from slqa.cli.options import IndexOption, ModelOption, ThreadsOption, load_reader
 from slqa.errors import InputError
 from slqa.extras import require
 

@@ -17,6 +17,8 @@ from slqa.reading.selection import Selection
 
 #: How many passages are read for a question.
 DEPTH = 6
+#: How many of them are offered where there is no answer.
+NEAREST = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,7 +49,8 @@ class Inquiry:
     def __init__(
         self, question: Question, found: Found, reader: Reader, encoder: PassageEncoder
     ) -> None:
-        self._question, self._hits, self._reader = question, found.hits, reader
+        self.hits = found.hits
+        self._question, self._reader = question, reader
         self._relevance = weigh_hits(found)
 
         def read(hit: Hit) -> Reading:
@@ -60,8 +63,8 @@ class Inquiry:
         mention = partial(self.mention, as_read=as_read)
         return selection.answers(self._question.text, self.candidates(), self._chance, mention)
 
-    def nearest(self, most: int, as_read: bool = False) -> list[Nearby]:
-        return [Nearby.of(hit, as_read) for hit in self._hits[:most] if hit.score > 0]
+    def nearest(self, as_read: bool = False) -> list[Nearby]:
+        return [Nearby.of(hit, as_read) for hit in self.hits[:NEAREST] if hit.score > 0]
 
     def candidates(self) -> Iterator[Candidate]:
         weighed = [
@@ -91,7 +94,7 @@ class Inquiry:
         return relevance, self._reader.confidence(candidate)
 
     def mention(self, place: Place, as_read: bool = False) -> Mention:
-        hit = self._hits[place.reading]
+        hit = self.hits[place.reading]
         text, offset = hit.excerpt.readable if as_read else hit.excerpt.text, hit.excerpt.start
         read = self._readings[place.reading].layout.mention(place.first, place.last)
         page, line = hit.excerpt.locate(read.start)

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 
 from slqa import __version__
 from slqa.errors import SlqaError
-from slqa.index.answering import Nearby
+from slqa.index.answering import NEAREST, Nearby
 from slqa.index.index import Index
 from slqa.reading.answer import Answer, Mention
 
@@ -23,7 +23,6 @@ Quote = TypeVar("Quote", bound=Mention | Nearby)
 
 MOST_RESULTS = 20
 LONGEST_QUERY = 2_000  # characters
-_NEAREST = 3
 _OTHER_PLACES = 3  # each costs the assistant a sentence of its context
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -79,7 +78,7 @@ def make_server(index: Index) -> MCPServer[Any]:
         with _as_tool_errors():
             if answers := list(map(_sendable, index.ask(question, top_k, min_score))):
                 return Answers(question=question, answers=answers, nearest=[], note=None)
-            nearest = list(map(_sendable, index.search(question, _NEAREST)))
+            nearest = list(map(_sendable, index.search(question, NEAREST)))
             note = _NO_ANSWER if nearest else _NOTHING_NEAR
             return Answers(question=question, answers=[], nearest=nearest, note=note)
 

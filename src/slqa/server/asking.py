@@ -10,7 +10,7 @@ from slqa.errors import InputError
 from slqa.index.answering import Nearby
 from slqa.reading.answer import Answer
 from slqa.reading.reader import Reader
-from slqa.server.collection import NEAREST, Collection
+from slqa.server.collection import Collection
 from slqa.server.fields import Body, TextOrTexts, TopK, check_length
 from slqa.server.replies import Problem, Reply
 from slqa.server.workers import Workers
@@ -50,7 +50,7 @@ def routes(reader: Reader, index: Collection | None, workers: Workers) -> APIRou
         elif index is not None:
             inquiry = index.inquire(body.question)
             answers = inquiry.answers(reader.selection(body.top_k, body.min_score))
-            nearest = [] if answers else inquiry.nearest(NEAREST)
+            nearest = [] if answers else inquiry.nearest()
         else:
             raise InputError("give a context, since this server was started without --index")
         result: dict[str, object] = {"question": body.question, "answers": [*map(asdict, answers)]}

@@ -8,22 +8,19 @@ from typing import Self
 
 from slqa.documents.document import Document
 from slqa.errors import InputError
-from slqa.index.answering import DEPTH, Inquiry
+from slqa.index.answering import Inquiry
 from slqa.index.index import Index
 from slqa.index.locations import Locations
-from slqa.index.search import Hit, search
 from slqa.index.store import Store
 from slqa.reading.reader import Reader
 from slqa.server.replies import unavailable
-
-NEAREST = 3  # passages to give where there is no answer
 
 
 class Collection:
     """An index that tells a client no more of the server's paths than the index stores."""
 
     def __init__(self, store: Store, reader: Reader) -> None:
-        self._store, self._reader, self._index = store, reader, Index(store, reader)
+        self._reader, self._index = reader, Index(store, reader)
         # One that a cache drops may still be in use, so it closes when the last user lets go.
         self.close = weakref.finalize(self, self._index.close)
 
@@ -44,10 +41,6 @@ class Collection:
         self._reader.check(question)
         with _hiding_paths():
             return self._index.inquire(question)
-
-    def passages_read(self, question: str) -> list[Hit]:
-        with _hiding_paths():
-            return search(self._store, question, DEPTH, fill=True).hits
 
     def count(self) -> int:
         with _hiding_paths():
