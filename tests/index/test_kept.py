@@ -18,45 +18,54 @@ def values(*keys):
     return {key: random.Random(key).randbytes(40_000) for key in keys}
 
 
+def store(kept, values):
+    for key, value in values.items():
+        kept.put(key, value)
+
+
+def fetch(kept, keys):
+    return {key: value for key in keys if (value := kept.get(key)) is not None}
+
+
 @pytest.fixture
 def kept(tmp_path, monkeypatch):
     monkeypatch.setenv("SLQA_CACHE", str(tmp_path))
     monkeypatch.delenv("SLQA_ENCODINGS_GB", raising=False)
     with closing(KeptEncodings()) as kept:
-        kept.put_many(values("a", "b"))
+        store(kept, values("a", "b"))
         yield kept
 
 
 def test_values_come_back_in_another_process(kept):
     code = "from slqa.index.kept import KeptEncodings\nkept = KeptEncodings()\n"
-    code += "kept.put_many({'c': kept.get_many('a')['a']})"
+    code += "kept.put('c', kept.get('a'))"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert kept.get_many(["b", "c", "z"]) == {"b": values("b")["b"], "c": values("a")["a"]}
+    assert fetch(kept, ["b", "c", "z"]) == {"b": values("b")["b"], "c": values("a")["a"]}
     assert (kept.has("a"), kept.has("z"), kept.cap) == (True, False, 4 * 10**9)
 
 
 def test_reading_does_not_write(kept):
     before = kept.path.read_bytes()
-    assert kept.get_many("ab") == values("a", "b")
+    assert fetch(kept, "ab") == values("a", "b")
     assert kept.path.read_bytes() == before
 
 
 def test_the_least_recently_used_go_first(kept, monkeypatch):
     tomorrow = time.time() + 86_400
     monkeypatch.setattr(keeping.time, "time", lambda: tomorrow)
-    kept.get_many("a")
+    fetch(kept, "a")
     kept.cap = 170_000
-    kept.put_many(values("c", "d"))
-    assert kept.get_many("abcd") == values("a", "c", "d")
-    kept.put_many(values(*"efghijk"))
-    assert kept.get_many("abcdefghijk") == values(*"ijk")
+    store(kept, values("c", "d"))
+    assert fetch(kept, "abcd") == values("a", "c", "d")
+    store(kept, values(*"efghijk"))
+    assert fetch(kept, "abcdefghijk") == values(*"ijk")
     assert kept.path.stat().st_size <= kept.cap
 
 
 def test_threads_share_it(kept):
     def work(n):
-        kept.put_many(values(str(n), "a"))
-        return kept.get_many([str(n), "a"]) == values(str(n), "a")
+        store(kept, values(str(n), "a"))
+        return fetch(kept, [str(n), "a"]) == values(str(n), "a")
 
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(work, range(40)))
@@ -73,8 +82,8 @@ def test_a_cap_of_zero_keeps_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("SLQA_CACHE", str(tmp_path))
     monkeypatch.setenv("SLQA_ENCODINGS_GB", "0")
     with closing(KeptEncodings()) as kept:
-        kept.put_many(values("a"))
-        assert (kept.get_many("a"), list(tmp_path.iterdir())) == ({}, [])
+        store(kept, values("a"))
+        assert (fetch(kept, "a"), list(tmp_path.iterdir())) == ({}, [])
 
 
 @posix_only
@@ -86,9 +95,9 @@ def test_only_its_owner_can_read_it(kept):
 def test_a_damaged_cache_starts_afresh(kept, caplog, damage):
     kept.close()
     kept.path.write_bytes(damage(kept.path.read_bytes()))
-    assert kept.get_many("ab") == {}
-    kept.put_many(values("c"))
-    assert kept.get_many("abc") == values("c")
+    assert fetch(kept, "ab") == {}
+    store(kept, values("c"))
+    assert fetch(kept, "abc") == values("c")
     assert len(caplog.messages) == 1
 
 
@@ -96,36 +105,36 @@ def test_a_changed_value_is_never_served(kept):
     kept.close()
     part = values("a")["a"][20_000:20_016]
     kept.path.write_bytes(kept.path.read_bytes().replace(part, bytes(16)))
-    assert kept.get_many("ab") == values("b")
-    kept.put_many(values("a"))
-    assert kept.get_many("ab") == values("a", "b")
+    assert fetch(kept, "ab") == values("b")
+    store(kept, values("a"))
+    assert fetch(kept, "ab") == values("a", "b")
 
 
 @posix_only
 def test_a_cache_deleted_while_in_use_starts_afresh(kept, caplog):
     kept.path.unlink()
-    kept.put_many(values("c"))
-    assert (kept.get_many("abc"), caplog.messages) == (values("c"), [])
+    store(kept, values("c"))
+    assert (fetch(kept, "abc"), caplog.messages) == (values("c"), [])
 
 
 def test_a_locked_cache_is_waited_for_once(kept, caplog, monkeypatch):
     monkeypatch.setattr(keeping, "_PAUSE_SECONDS", 3600)
     with closing(sqlite3.connect(kept.path)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        kept.put_many(values("c"))
-        assert kept.get_many("a") == {}
+        store(kept, values("c"))
+        assert fetch(kept, "a") == {}
     assert not kept.has("a")
     later = time.monotonic() + 3601
     monkeypatch.setattr(keeping.time, "monotonic", lambda: later)
-    assert kept.get_many("abc") == values("a", "b")
+    assert fetch(kept, "abc") == values("a", "b")
     assert len(caplog.messages) == 1
 
 
 @posix_only
 def test_a_full_cache_still_serves(kept, caplog):
     with files_limited_to(kept.path.stat().st_size):
-        kept.put_many(values("c"))
-    assert kept.get_many("abc") == values("a", "b")
+        store(kept, values("c"))
+    assert fetch(kept, "abc") == values("a", "b")
     assert len(caplog.messages) == 1
 
 
@@ -135,10 +144,10 @@ def test_a_read_only_cache_serves_what_it_has(monkeypatch, caplog, filled):
     with public_folder() as public:
         monkeypatch.setenv("SLQA_CACHE", str(public))
         with closing(KeptEncodings()) as kept:
-            kept.put_many(filled)
+            store(kept, filled)
         for path in public, *public.rglob("*"):
             path.chmod(0o555)
         with bound_by_permissions(), closing(KeptEncodings()) as kept:
-            kept.put_many(values("b"))
-            assert kept.get_many("ab") == filled
+            store(kept, values("b"))
+            assert fetch(kept, "ab") == filled
     assert len(caplog.messages) == 1

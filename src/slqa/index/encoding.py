@@ -55,9 +55,9 @@ class PassageEncoder:
 
     def _packed(self, text: str) -> bytes:
         key = self._key(text)
-        data = self._kept.get_many([key]).get(key) if self._kept else None
+        data = self._kept.get(key) if self._kept else None
         if data is None:
             data = pack(self._engine.encode(text))
             if self._kept:
-                self._kept.put_many({key: data})
+                self._kept.put(key, data)
         return data

@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from typing import TypeVar
 
 from slqa.errors import InputError
@@ -22,7 +22,7 @@ _DEFAULT_GIGABYTES = 4
 _LOCK_SECONDS = 0.2
 _PAUSE_SECONDS = 5.0  # after a failure, so that a lock is not waited for at every question
 _FRESH_SECONDS = 3600  # an entry's time of use is written only once it is older than this
-_MOST_EXTRA_EVICTIONS = 256  # so that a lowered cap is reached in steps, not in one long wait
+_MOST_EVICTIONS = 256  # so that a lowered cap is reached in steps, not in one long wait
 
 # Nothing waits for the disk: a checksum catches what a power cut leaves, and it costs only time.
 _SETTINGS = "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
@@ -56,40 +56,33 @@ class KeptEncodings:
         query = "SELECT 1 FROM entries WHERE key = ?"
         return bool(self._attempt("read", lambda cache: cache.execute(query, (key,)).fetchall()))
 
-    def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
-        """The values of those `keys` that are kept."""
-        query = "SELECT key, used, checksum, value FROM entries JOIN encodings USING (id)"
-        rows = self._attempt(
-            "read",
-            lambda cache: [r for k in keys for r in cache.execute(f"{query} WHERE key = ?", (k,))],
-        )
+    def get(self, key: str) -> bytes | None:
+        query = "SELECT used, checksum, value FROM entries JOIN encodings USING (id) WHERE key = ?"
+        rows = self._attempt("read", lambda cache: cache.execute(query, (key,)).fetchall())
+        if not rows:
+            return None
+        used, checksum, value = rows[0]
+        if not isinstance(value, bytes) or checksum != _checksum(key, value):
+            return None
         now = time.time()
-        found, stale = {}, []
-        for key, used, checksum, value in rows or ():
-            if isinstance(value, bytes) and checksum == _checksum(key, value):
-                found[key] = value
-                if not isinstance(used, float) or abs(now - used) > _FRESH_SECONDS:
-                    stale.append((now, key))
-        if stale:
+        if not isinstance(used, float) or abs(now - used) > _FRESH_SECONDS:
             touch = "UPDATE entries SET used = ? WHERE key = ?"
-            self._attempt("write", lambda cache: cache.executemany(touch, stale).rowcount)
-        return found
+            self._attempt("write", lambda cache: cache.execute(touch, (now, key)).rowcount)
+        return value
 
-    def put_many(self, values: Mapping[str, bytes]) -> None:
-        if values:
-            self._attempt("write", lambda cache: self._put(cache, values))
+    def put(self, key: str, value: bytes) -> None:
+        self._attempt("write", lambda cache: self._put(cache, key, value))
 
     def close(self) -> None:
         with self._lock:
             self._disconnect()
 
-    def _put(self, cache: sqlite3.Connection, values: Mapping[str, bytes]) -> None:
-        for key, value in values.items():
-            _drop(cache, cache.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchall())
-            entry = cache.execute("INSERT INTO entries VALUES (NULL, ?, ?)", (key, time.time()))
-            row = entry.lastrowid, _checksum(key, value), value
-            cache.execute("INSERT OR REPLACE INTO encodings VALUES (?, ?, ?)", row)
-        for _ in range(len(values) + _MOST_EXTRA_EVICTIONS):
+    def _put(self, cache: sqlite3.Connection, key: str, value: bytes) -> None:
+        _drop(cache, cache.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchall())
+        entry = cache.execute("INSERT INTO entries VALUES (NULL, ?, ?)", (key, time.time()))
+        row = entry.lastrowid, _checksum(key, value), value
+        cache.execute("INSERT OR REPLACE INTO encodings VALUES (?, ?, ?)", row)
+        for _ in range(_MOST_EVICTIONS):
             if _bytes_used(cache) <= self.cap:
                 break
             _drop(cache, cache.execute("SELECT id FROM entries ORDER BY used LIMIT 1").fetchall())
