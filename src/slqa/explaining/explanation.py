@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
+from typing import Any
 
 from slqa.arrays import Floats, Ints
 from slqa.errors import InputError
@@ -77,25 +78,23 @@ def explain(
         if not isinstance(text, str):
             raise InputError(f"the {name} must be text, not {type(text).__name__}")
     loaded = _load(model)
+    trace: ReaderTrace | MatcherTrace
+    found: dict[str, Any]
     if isinstance(loaded, Matcher):
-        pair = trace_matcher(loaded, question, context)
-        return Explanation(
-            question_words=pair.first.words,
-            context_words=pair.second.words,
-            match=pair.match,
-            alignments=pair.alignments,
-            word_weights=pair.weights,
-            _trace=pair,
-        )
-    trace = trace_reader(loaded, question, context)
+        trace = trace_matcher(loaded, question, context)
+        found = {
+            "match": trace.match,
+            "alignments": trace.alignments,
+            "word_weights": trace.weights,
+        }
+    else:
+        trace = trace_reader(loaded, question, context)
+        found = {"answer": trace.answer, "offsets": trace.offsets, **trace.maps}
     return Explanation(
         question_words=trace.question.words,
         context_words=trace.context.words,
-        answer=trace.answer,
-        offsets=trace.offsets,
-        match=None,
-        **trace.maps,
         _trace=trace,
+        **found,
     )
 
 

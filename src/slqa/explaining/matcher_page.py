@@ -36,7 +36,9 @@ _SELECTORS = {
 
 def matcher_page(trace: MatcherTrace) -> str:
     model = "BiMPM" if trace.model == "bimpm" else trace.model.upper()
-    return page(f"the matcher, {model}", trace.first, "\n".join(_summary(trace)), _sections(trace))
+    return page(
+        f"the matcher, {model}", trace.question, "\n".join(_summary(trace)), _sections(trace)
+    )
 
 
 def _summary(trace: MatcherTrace) -> Iterator[str]:
@@ -44,7 +46,7 @@ def _summary(trace: MatcherTrace) -> Iterator[str]:
         yield note("The second text has no words, so there is nothing to attend to.")
         return
     label, scores = trace.match.label, trace.match.scores
-    yield running_text(trace.second)
+    yield running_text(trace.context)
     yield (
         f'<p class="verdict"><strong><mark>{escape(label)}</mark></strong> '
         f"probability {number(scores[label])}</p>"
@@ -57,10 +59,10 @@ def _summary(trace: MatcherTrace) -> Iterator[str]:
 def _sections(trace: MatcherTrace) -> Iterator[Section]:
     if trace.alignments is not None:
         maps = [
-            heat_map(f"From the LSTM that reads {way}", trace.first, trace.second, cosines, "↔")
+            heat_map(f"From the LSTM that reads {way}", trace.question, trace.context, cosines, "↔")
             for way, cosines in zip(("rightward", "leftward"), trace.alignments, strict=True)
         ]
-        short = len(trace.second.words) <= _MOST_WORDS_ABREAST
+        short = len(trace.context.words) <= _MOST_WORDS_ABREAST
         yield Section(
             "Alignments",
             "α<sub>ij</sub> = cosine(h<sub>i</sub>, h<sub>j</sub>)",
@@ -71,6 +73,6 @@ def _sections(trace: MatcherTrace) -> Iterator[Section]:
         )
     if trace.weights is not None:
         low = 0.0 if trace.model == "oarnn" else float(trace.weights.min())
-        above = bars(leaders(trace.second, trace.weights))
-        weights = shaded("The second text", trace.second, trace.weights, low, above)
+        above = bars(leaders(trace.context, trace.weights))
+        weights = shaded("The second text", trace.context, trace.weights, low, above)
         yield Section("Word weights", *_SELECTORS[trace.model], weights)

@@ -14,8 +14,8 @@ from slqa.runtime.matcher_description import ModelName
 @dataclass(frozen=True, slots=True, eq=False)
 class MatcherTrace:
     model: ModelName
-    first: Excerpt
-    second: Excerpt
+    question: Excerpt  # the first text
+    context: Excerpt  # the second
     match: Match | None = None  # None for a blank second text
     alignments: Floats | None = None
     weights: Floats | None = None

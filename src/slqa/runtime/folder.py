@@ -4,7 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import msgspec
 import safetensors.numpy
@@ -46,11 +46,18 @@ class _Folder:
 @dataclass(frozen=True, slots=True)
 class ModelFolder(_Folder):
     description: ReaderDescription
+    kind: ClassVar = "a reader"
+    goes_with: ClassVar = "`slqa ask` or slqa.Reader"
 
 
 @dataclass(frozen=True, slots=True)
 class MatcherFolder(_Folder):
     description: MatcherDescription
+    kind: ClassVar = "a matcher"
+    goes_with: ClassVar = "`slqa rank`, `slqa match` or slqa.Matcher"
+
+
+_Wanted = TypeVar("_Wanted", ModelFolder, MatcherFolder)
 
 
 def shipped_models() -> list[str]:
@@ -59,23 +66,11 @@ def shipped_models() -> list[str]:
 
 def open_folder(model: Model) -> ModelFolder:
     """Open a reader."""
-    folder = open_any(model)
-    if isinstance(folder, MatcherFolder):
-        raise ModelError(
-            f"{model} is a matcher, and this needs a reader; "
-            "a matcher goes with `slqa rank`, `slqa match` or slqa.Matcher"
-        )
-    return folder
+    return _open_as(ModelFolder, model)
 
 
 def open_matcher(model: Model) -> MatcherFolder:
-    folder = open_any(model)
-    if isinstance(folder, ModelFolder):
-        raise ModelError(
-            f"{model} is a reader, and this needs a matcher; "
-            "a reader goes with `slqa ask` or slqa.Reader"
-        )
-    return folder
+    return _open_as(MatcherFolder, model)
 
 
 def open_any(model: Model) -> ModelFolder | MatcherFolder:
@@ -121,6 +116,16 @@ def write_weights(folder: Path, weights: dict[str, Floats]) -> str:
 def write_description(folder: Path, description: Description) -> None:
     with replacing(folder / DESCRIPTION) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(description)) + b"\n")
+
+
+def _open_as(wanted: type[_Wanted], model: Model) -> _Wanted:
+    found = open_any(model)
+    if not isinstance(found, wanted):
+        raise ModelError(
+            f"{model} is {found.kind}, and this needs {wanted.kind}; "
+            f"{found.kind} goes with {found.goes_with}"
+        )
+    return found
 
 
 def _read_description(path: Path) -> Description:
