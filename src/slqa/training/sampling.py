@@ -9,6 +9,7 @@ from slqa.reading.features import SENTENCE, manual_features
 from slqa.training.corpus import Corpus
 from slqa.training.negatives import NegativeSearch
 from slqa.training.recipe import DataSettings, TrainingSettings
+from slqa.training.schedule import Schedule
 
 _LENGTH_JITTER = 0.08  # batches are cut from passages sorted by about their length
 _NEGATIVE_CHOICES = 4
@@ -47,29 +48,24 @@ class Sampler:
 
     def __init__(self, corpus: Corpus, data: DataSettings, training: TrainingSettings) -> None:
         self._corpus, self._data, self._seed = corpus, data, training.seed
-        self._size = training.batch_questions
         self._search = NegativeSearch(corpus)
         self._whole = whole_passages(corpus)
         self._answerable = [n for n, question in enumerate(corpus.questions) if question.span]
         self._short = round(data.short_passages * len(self._answerable))
-        self._steps_an_epoch = -(-(len(self._whole) + self._short) // self._size)
-        self.steps = max(round(training.epochs * self._steps_an_epoch), 1)
-        self._planned: tuple[int, list[list[Lesson]]] = (-1, [])
+        count, size = len(self._whole) + self._short, training.batch_questions
+        self._schedule = Schedule(self._arrange, count, size, training.epochs, [self._seed, 0])
+        self.steps = self._schedule.steps
 
     def lessons(self, step: int) -> list[Lesson]:
-        epoch, position = divmod(step, self._steps_an_epoch)
-        if self._planned[0] != epoch:
-            self._planned = epoch, self._plan(np.random.default_rng([self._seed, 0, epoch]))
         random = np.random.default_rng([self._seed, 1, step])
-        return self._add_negatives(self._planned[1][position], random)
+        return self._add_negatives(self._schedule.batch(step), random)
 
-    def _plan(self, random: np.random.Generator) -> list[list[Lesson]]:
+    def _arrange(self, random: np.random.Generator) -> list[Lesson]:
         again = random.permutation(self._answerable)[: self._short].tolist()
         lessons = self._whole + [Lesson(number, self._answer_sentence(number)) for number in again]
         jitter = np.exp(random.normal(0, _LENGTH_JITTER, len(self._corpus.windows))).tolist()
         lessons.sort(key=lambda lesson: len(lesson.passage) * jitter[lesson.passage.window])
-        order = random.permutation(self._steps_an_epoch) * self._size
-        return [lessons[first : first + self._size] for first in order]
+        return lessons
 
     def _answer_sentence(self, number: int) -> Excerpt:
         question = self._corpus.questions[number]

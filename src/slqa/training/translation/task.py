@@ -1,6 +1,7 @@
 """What the training loop needs to know about translation."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -8,10 +9,10 @@ from sacrebleu.metrics.bleu import BLEU
 from torch import Tensor
 from torch.nn.functional import cross_entropy, pad
 
-from slqa.arrays import Ints
 from slqa.networks.seq2seq import PADDING, START, EncoderDecoder
 from slqa.training.matching.sampling import like_lengths
 from slqa.training.processes import Processes
+from slqa.training.schedule import Schedule
 from slqa.training.translation.corpus import Parallel, Vocabulary, padded
 from slqa.training.translation.recipe import TranslatorTrainingSettings
 
@@ -33,17 +34,19 @@ class TranslationTask:
         valid: Parallel,
     ) -> None:
         self.network = network
-        self._settings, self._valid = settings, valid
+        self._valid = valid
         self._from, self._to = vocabularies
         self._sources = self._from.encode(train.sources)
         self._targets = self._to.encode(train.targets)
-        self._steps_an_epoch = -(-len(self._sources) // settings.batch_size)
-        self.steps = max(round(settings.epochs * self._steps_an_epoch), 1)
-        self._planned: tuple[int, list[Ints]] = (-1, [])
+        sources, targets = (np.array([*map(len, side)]) for side in (self._sources, self._targets))
+        size = settings.batch_size
+        arrange = partial(like_lengths, sources, targets, size)
+        self._schedule = Schedule(arrange, len(sources), size, settings.epochs, [settings.seed])
+        self.steps = self._schedule.steps
 
     def loss(self, step: int, processes: Processes) -> Tensor:
         """The mean cross-entropy of a target piece, given the right pieces before it."""
-        rows = self._batch(step)
+        rows = self._schedule.batch(step)
         mine = processes.share(rows)
         taken = mine or rows[:1]  # an idle process still owes a gradient, of zero
         sources = padded([self._sources[row] for row in taken], processes.device)
@@ -68,16 +71,3 @@ class TranslationTask:
             batch = padded([sources[row] for row in rows], device)
             found.update(zip(rows, self.network.translate(batch), strict=True))
         return [self._to.decode(found[row]) for row in range(len(sources))]
-
-    def _batch(self, step: int) -> list[int]:
-        epoch, position = divmod(step, self._steps_an_epoch)
-        if self._planned[0] != epoch:
-            random, size = (
-                np.random.default_rng([self._settings.seed, epoch]),
-                self._settings.batch_size,
-            )
-            lengths = (np.array(list(map(len, side))) for side in (self._sources, self._targets))
-            order = like_lengths(next(lengths), next(lengths), size, random)
-            starts = random.permutation(self._steps_an_epoch) * size
-            self._planned = epoch, [order[start : start + size] for start in starts]
-        return list(self._planned[1][position].tolist())
