@@ -47,6 +47,13 @@ def test_a_fixed_vector_has_no_alignment(train, tmp_path):
     assert not (tmp_path / "out" / "alignment.png").exists()
 
 
+def test_a_folder_that_holds_a_model_is_left_alone(train, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "weights.safetensors").touch()
+    assert "holds a model" in train("training.epochs=0.4").err
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["weights.safetensors"]
+
+
 def test_files_that_do_not_line_up_are_named(train, tmp_path):
     (tmp_path / "val.en").write_text("one\n")
     assert "val.en has 1 lines and" in train().err

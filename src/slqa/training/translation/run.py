@@ -9,8 +9,7 @@ import torch
 from slqa.files import replacing
 from slqa.networks.seq2seq import EncoderDecoder
 from slqa.runtime.cache import digest
-from slqa.training.checkpoint import read_state
-from slqa.training.loop import CHECKPOINT, fit
+from slqa.training.loop import fit, open_run
 from slqa.training.processes import Processes
 from slqa.training.recipe_files import dotted
 from slqa.training.translation.alignment import plot_alignment
@@ -39,8 +38,7 @@ def train_translator(
     train, dev, test = (read_parallel(data, name) for name in (data.train, data.dev, data.test))
     identity = {key: value for key, value in dotted(recipe).items() if not key.startswith("data.")}
     identity["data"] = digest(*train.sources, *train.targets, *dev.sources, *dev.targets)
-    state = read_state(out / CHECKPOINT, identity)
-    out.mkdir(parents=True, exist_ok=True)
+    state = open_run(out, identity)
     logger.info("Training on %d sentences.", len(train.sources))
 
     afresh = processes.leads and not state.step
