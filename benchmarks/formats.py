@@ -7,9 +7,7 @@ in the article therefore has one right page or line, known without any of slqa's
 """
 
 import argparse
-import gzip
 import html
-import json
 import re
 import tempfile
 import textwrap
@@ -25,6 +23,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from slqa import Index, Reader
+from slqa.datasets.example import Example
+from slqa.datasets.files import read_examples
 from slqa.metrics.squad import squad_scores
 
 Place = tuple[int | None, int | None]  # page, line
@@ -166,7 +166,7 @@ def letters(text: str) -> str:
 
 
 def measure(
-    reader: Reader, path: Path, placed: Placed, questions: list[dict]
+    reader: Reader, path: Path, placed: Placed, questions: list[Example]
 ) -> tuple[float, int, int]:
     """F1, the number of answers whose place can be checked, and how many of those are right."""
     pieces = [letters(text) for text, _ in placed]
@@ -175,9 +175,9 @@ def measure(
     with Index.open(None, reader) as index:
         index.add([path])
         for question in questions:
-            answers = index.ask(question["question"], min_score=0)
+            answers = index.ask(question.question, min_score=0)
             quoted = answers[0].answer if answers else ""
-            results.append((quoted, [reference["text"] for reference in question["answers"]]))
+            results.append((quoted, question.answers))
             if (key := letters(quoted)) and article.count(key) == 1:
                 _, place = placed[bisect_right(ends, article.index(key))]
                 checked += 1
@@ -194,14 +194,14 @@ def main() -> None:
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
 
-    with (gzip.open if options.data.suffix == ".gz" else open)(options.data, "rb") as file:
-        articles = {article["title"]: article for article in json.load(file)["data"]}
-    name = options.article or next(iter(articles))
-    if name not in articles:
-        parser.error(f"no article is called {name}; the first is {next(iter(articles))}")
+    examples = read_examples(options.data)
+    name = options.article or examples[0].document
+    questions = [example for example in examples if example.document == name]
+    if not questions:
+        parser.error(f"no article is called {name}; the first is {examples[0].document}")
     title = name.replace("_", " ")
-    paragraphs = [" ".join(part["context"].split()) for part in articles[name]["paragraphs"]]
-    questions = [question for part in articles[name]["paragraphs"] for question in part["qas"]]
+    contexts = dict.fromkeys(question.context for question in questions)
+    paragraphs = [" ".join(context.split()) for context in contexts]
     questions = questions[:: max(len(questions) // (options.questions or len(questions)), 1)]
     reader = Reader.load(options.model, threads=options.threads)
 
