@@ -57,7 +57,7 @@ def main() -> None:
         ours = dict(zip(examples, map(text_of, found), strict=True))
         some = sample(examples, options.peer_questions // (ARTICLE_SHARE if name == "covid" else 1))
         theirs = reader.engine.side_by_side(lambda e: peer.answer(e.question, e.context)[0], some)
-        whole = "{:.1f} / {:.1f}".format(*scores([ours[e] for e in examples], examples))
+        whole = "{:.2f} / {:.2f}".format(*scores([ours[e] for e in examples], examples))
         f1s = (f"{scores(answers, some)[1]:.1f}" for answers in ([ours[e] for e in some], theirs))
         print("|", " | ".join([label, f"{len(examples):,}", whole, str(len(some)), *f1s]), "|")
 

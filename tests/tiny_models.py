@@ -81,16 +81,16 @@ def write_language_model(folder, model_type="bert"):
     return with_hashes(LanguageModelSettings(name=str(folder), layers=LAYERS))
 
 
-def random_network(seed=0, **settings):
+def random_network(seed=0, layers=2, noise=0.3, **settings):
     """No weight keeps its neat first value, so that a test notices each one."""
     import torch
 
     from slqa.networks.slqa import SLQA
 
     torch.manual_seed(seed)
-    network = SLQA(replace(NETWORK, **settings), InputShape(WIDTH, len(LAYERS), WIDTH)).eval()
+    network = SLQA(replace(NETWORK, **settings), InputShape(WIDTH, layers, WIDTH)).eval()
     for name, weight in network.state_dict().items():
-        weight.add_((torch.rand_like if name == "mix.spread" else torch.randn_like)(weight) * 0.3)
+        weight.add_((torch.rand_like if name == "mix.spread" else torch.randn_like)(weight) * noise)
     return network
 
 

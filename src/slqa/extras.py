@@ -10,7 +10,7 @@ _MODULES = {
     "haystack": ("haystack",),
     "mcp": ("mcp",),
     "serve": ("fastapi", "uvicorn"),
-    "train": ("torch", "matplotlib"),
+    "train": ("torch", "matplotlib", "sacrebleu"),
 }
 
 

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from slqa import InputError, ModelError, Passage, Reader
 from slqa.reading import reader as reader_module
+from slqa.reading.engine import Engine
 from slqa.reading.packing import pack, unpack
 from slqa.reading.recent import RecentPassages
 from slqa.runtime.language_model import LanguageModel
@@ -105,11 +106,20 @@ def test_a_text_reads_the_same_encoded_or_streamed(tiny_reader, monkeypatch):
 
 def test_a_context_is_encoded_once(tiny_model, monkeypatch):
     reader, encoded = Reader.load(tiny_model), []
-    encode = type(reader.engine).encode
-    monkeypatch.setattr(type(reader.engine), "encode", lambda *a: encoded.append(a) or encode(*a))
+    encode = Engine.encode
+    monkeypatch.setattr(Engine, "encode", lambda *a: encoded.append(a) or encode(*a))
     reader.answer_batch([(f"Who is {n}?", TEXT) for n in range(100)])
     reader.answer(QUESTION, TEXT)
     assert len(encoded) == 1
+
+
+def test_a_question_asked_of_many_texts_is_encoded_once(tiny_model, monkeypatch):
+    reader, texts = Reader.load(tiny_model, threads=1), ["Ana won.", "Bo lost.", "Cy drew."]
+    expected = [reader.answer(QUESTION, text, min_score=0) for text in texts]
+    asked, encode = [], Engine.question
+    monkeypatch.setattr(Engine, "question", lambda *given: asked.append(given) or encode(*given))
+    assert reader.answer_batch([(QUESTION, text) for text in texts], min_score=0) == expected
+    assert len(asked) == 1
 
 
 def test_what_is_kept_between_calls_is_bounded(tiny_reader):

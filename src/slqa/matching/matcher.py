@@ -7,7 +7,7 @@ from typing import Any, overload
 import msgspec
 
 from slqa.datasets.pair_labels import affirmative
-from slqa.errors import InputError, ModelError
+from slqa.errors import InputError
 from slqa.matching.engine import MatchingEngine, Text, text_of
 from slqa.matching.prepared import MOST_QUERY_WORDS, check_text, is_blank
 from slqa.matching.probabilities import probabilities
@@ -17,6 +17,7 @@ from slqa.reading.selection import check_top_k
 from slqa.runtime.cache import digest
 from slqa.runtime.cores import cores_for
 from slqa.runtime.folder import DEFAULT_RANKER, MatcherFolder, Model, open_matcher
+from slqa.runtime.pickling import load_again
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ class Matcher:
         return [0.0 if is_blank(text_of(second)) else row[label] for (_, second), row in rows]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_again, self._arguments
+        return load_again, (Matcher.load, *self._arguments)
 
     def _probabilities(self, pairs: Sequence[tuple[Text, Text]]) -> list[list[float]]:
         if not pairs:
@@ -109,13 +110,3 @@ def _checked(text: Text, name: str) -> Text:
     if not isinstance(text, Sentence):
         check_text(text, name)
     return text
-
-
-def _load_again(reference: str, threads: int | None, key: str) -> Matcher:
-    matcher = Matcher.load(reference, threads)
-    if matcher.key != key:
-        raise ModelError(
-            f"{reference} is not the model that this matcher was made with; "
-            "give every machine the same model and the same version of slqa"
-        )
-    return matcher

@@ -1,16 +1,17 @@
 """From one question's logits over several texts to distinct answers, best first."""
 
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
 from slqa.reading.decoding import Span, SpanDistribution, best_spans, span_limits
 from slqa.reading.engine import Reading
-from slqa.text.words import split_words
+from slqa.text.words import find_forms
 
 # The spans that pool their chances: these many at most, and no further below the best logit.
 _POOL, _POOL_MARGIN = 32, 6.0
@@ -52,7 +53,7 @@ def find_candidates(
     counts = [reading.logits.shape[2] for reading in readings]
     if not any(counts):
         return
-    firsts = np.cumsum([0, *counts])
+    firsts = [0, *accumulate(counts)]
     logits = np.concatenate([reading.logits for reading in readings], axis=2)
     limits = np.concatenate(
         [
@@ -66,8 +67,8 @@ def find_candidates(
     found: dict[str, Candidate] = {}
 
     def locate(span: Span) -> tuple[Place, str]:
-        reading = int(firsts.searchsorted(span.first, "right")) - 1
-        first = int(firsts[reading])
+        reading = bisect(firsts, span.first) - 1
+        first = firsts[reading]
         place = Place(reading, span.first - first, span.last - first)
         return place, _meaning(readings[reading].layout.quote(place.first, place.last))
 
@@ -103,7 +104,7 @@ def _meaning(quote: str) -> str:
 
     Numbers keep their points and signs: 1.5 is not 15, and -5 is not 5.
     """
-    forms = split_words(quote).forms
+    forms = find_forms(quote)
     kept = [
         form.casefold()
         for form, following in zip(forms, [*forms[1:], ""], strict=True)

@@ -33,23 +33,16 @@ def best_spans(logits: Floats, limits: Ints) -> Iterator[Span]:
     The first span takes time linear in the words; each later one rescores only its neighbourhood.
     """
     starts, ends = (logits[None] if logits.ndim == 2 else logits).swapaxes(0, 1)
-
-    def by_end(first: int) -> Floats:
-        members = starts[:, first, None] + ends[:, first : limits[first]]
-        summed: Floats = members[0] if len(members) == 1 else np.logaddexp.reduce(members)
-        return summed
-
-    reaching, limits = limits, limits.copy()
-    totals = _best_totals(starts, ends, limits)
-    while len(totals) and totals.max() > -np.inf:
-        first = int(totals.argmax())
-        last = first + int(by_end(first).argmax())
+    totals, reaching, limits = _best_totals(starts, ends, limits), limits, limits.copy()
+    while len(totals) and totals[first := int(totals.argmax())] > -np.inf:
+        by_end = starts[:, first, None] + ends[:, first : limits[first]]
+        last = first + int((by_end if len(by_end) == 1 else np.logaddexp.reduce(by_end)).argmax())
         yield Span(first, last, float(totals[first]))
         totals[first : last + 1] = -np.inf
-        for word in range(reaching.searchsorted(first, "right"), first):
-            if limits[word] > first and totals[word] > -np.inf:
-                limits[word] = first
-                totals[word] = by_end(word).max()
+        near = slice(int(reaching.searchsorted(first, "right")), first)
+        limits[near] = np.minimum(limits[near], first)
+        shortened = _best_totals(starts[:, near], ends[:, near], limits[near] - near.start)
+        totals[near] = np.minimum(totals[near], shortened)  # words already taken stay taken
 
 
 class SpanDistribution:
@@ -93,14 +86,8 @@ def _best_totals(starts: Floats, ends: Floats, limits: Ints) -> Floats:
 
 
 def _range_maxima(values: Floats, limits: Ints) -> Floats:
-    """`values[i:limits[i]].max()` for each i, from maxima over ranges that double in width."""
-    firsts = np.arange(len(values))
-    widths = limits - firsts
-    maxima = values.copy()
-    spanning, width = values, 1  # spanning[i] is values[i:i + width].max()
-    while len(wide := np.flatnonzero(widths > width)):
-        # Two ranges of this width, one from each end, cover any range up to twice as wide.
-        maxima[wide] = np.maximum(spanning[wide], spanning[limits[wide] - width])
-        spanning = np.maximum(spanning[:-width], spanning[width:])
-        width *= 2
-    return maxima
+    """`values[i:limits[i]].max()` for each i."""
+    edges = np.arange(2 * len(values)) // 2
+    edges[1::2] = limits
+    # A range may end at the last value, but `reduceat` takes no edge that is not an index.
+    return np.maximum.reduceat(np.concatenate([values, values[:1]]), edges)[::2]

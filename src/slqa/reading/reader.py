@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 from typing import Any, TypeAlias
 
 import msgspec
 
-from slqa.errors import InputError, ModelError
+from slqa.errors import InputError
 from slqa.reading.answer import Answer, Mention
 from slqa.reading.calibration import chance
 from slqa.reading.candidates import Candidate, Place, find_candidates
@@ -19,10 +20,12 @@ from slqa.reading.selection import Selection
 from slqa.runtime.cache import digest
 from slqa.runtime.cores import cores_for
 from slqa.runtime.folder import Model, ModelFolder
+from slqa.runtime.pickling import load_again
 
 Context: TypeAlias = str | Passage | Sequence[str | Passage]
 
 _RECENT_WORDS = 20_000  # about 60 MB of encodings
+_RECENT_QUESTIONS = 256  # of one batch, which often asks the same few of every text
 _LONGEST_HELD = 60_000  # characters; a longer text is read through without being kept
 _QUESTIONS_A_PASS = 64  # over such a text; each holds 8 bytes a word
 
@@ -78,23 +81,28 @@ class Reader:
         self, pairs: Iterable[tuple[str, Context]], selection: Selection, longest: int | None = None
     ) -> list[list[Answer]]:
         """`longest`, in words, stands in for the model's longest answer."""
-        rows, checked = list(pairs), []
+        rows, checked = list(pairs), {}
         groups: dict[tuple[str | Passage, ...], list[int]] = {}
         for number, row in enumerate(rows):
             try:
                 if not isinstance(row, tuple | list) or len(row) != 2:
                     raise InputError("it is not a (question, context)")
-                checked.append(self.engine.check(row[0]))
+                if not isinstance(row[0], str) or row[0] not in checked:
+                    checked[row[0]] = self.engine.check(row[0])
                 groups.setdefault(self._texts(row[1]), []).append(number)
             except InputError as error:
                 raise InputError(f"pair {number}: {error}") from error
         results: list[list[Answer]] = [[] for _ in rows]
 
+        @lru_cache(_RECENT_QUESTIONS)
+        def encoded(question: str) -> Question:
+            return self.engine.question(question, checked[question])
+
         def answer_group(group: tuple[tuple[str | Passage, ...], list[int]]) -> None:
             texts, numbers = group
             for first in range(0, len(numbers), _QUESTIONS_A_PASS):
                 some = numbers[first : first + _QUESTIONS_A_PASS]
-                questions = [self.engine.question(rows[n][0], checked[n]) for n in some]
+                questions = [encoded(rows[n][0]) for n in some]
                 by_text = [self._read(questions, text) for text in texts]
                 for number, question, *readings in zip(some, questions, *by_text, strict=True):
                     context = rows[number][1]
@@ -122,7 +130,7 @@ class Reader:
         return Selection(top_k, default if min_score is None else min_score)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_again, self._arguments
+        return load_again, (Reader.load, *self._arguments)
 
     def _texts(self, context: Context) -> tuple[str | Passage, ...]:
         texts = tuple(context) if isinstance(context, list | tuple) else (context,)
@@ -161,13 +169,3 @@ class Reader:
 
         candidates = self.candidates(readings, longest)
         return selection.answers(question.text, candidates, self.confidence, mention)
-
-
-def _load_again(references: list[str], threads: int | None, key: str) -> Reader:
-    reader = Reader.load(references, threads)
-    if reader.key != key:
-        raise ModelError(
-            f"{' + '.join(references)} is not the model that this reader was made with; "
-            "give every machine the same model and the same version of slqa"
-        )
-    return reader

@@ -48,14 +48,16 @@ class Pieces:
 
     def average(self, vectors: Floats) -> Floats:
         """(..., pieces, width) to (..., words, width)."""
-        firsts, counts = self.bounds[:-1], self.counts
-        total = vectors[..., firsts, :]
+        if len(self.ids) == len(self.bounds) - 1:
+            return vectors
+        means, bounds = vectors.take(self.bounds[:-1], axis=-2), self.bounds.tolist()
         # Few words have a second piece, which makes this several times faster than `reduceat`.
-        for piece in range(1, counts.max(initial=0)):
-            longer = np.flatnonzero(counts > piece)
-            total[..., longer, :] += vectors[..., firsts[longer] + piece, :]
-        total /= counts[:, None].astype(np.float32)
-        return total
+        for word in np.flatnonzero(self.counts > 1).tolist():
+            mean, first, end = means[..., word, :], bounds[word], bounds[word + 1]
+            for piece in range(first + 1, end):
+                mean += vectors[..., piece, :]
+            mean /= end - first
+        return means
 
 
 class Encoder(Protocol):

@@ -27,6 +27,11 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
         return name
 
+    def half_input(self, name: str, *shape: int | str) -> str:
+        """An input in float16, as float32. NumPy takes ten times as long to widen it."""
+        self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT16, shape))
+        return self.op("Cast", name, to=TensorProto.FLOAT)
+
     def op(self, kind: str, *inputs: Value, **attributes: Any) -> str:
         """Add an operator and return its output. `kind` may have a domain: `com.microsoft.Gelu`."""
         return self.ops(kind, 1, *inputs, **attributes)[0]
@@ -44,10 +49,11 @@ class Graph:
         product = self.op("MatMul", inputs, weight.T)
         return product if bias is None else self.op("Add", product, bias)
 
-    def linear_int8(self, inputs: str, weight: Floats, bias: Floats) -> str:
+    def linear_int8(self, inputs: str, weight: Floats, bias: Floats | None = None) -> str:
         """`linear` with int8 weights, a scale an output, and one dynamic scale for all `inputs`."""
         levels, scale = quantise(weight)
-        return self.op("com.microsoft.DynamicQuantizeMatMul", inputs, levels.T, scale, "", bias)
+        added = () if bias is None else ("", bias)
+        return self.op("com.microsoft.DynamicQuantizeMatMul", inputs, levels.T, scale, *added)
 
     def save(self, path: Path, outputs: Sequence[str]) -> None:
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
@@ -69,8 +75,8 @@ def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
 
     Levels use seven bits, because without VNNI a sum of two full-range products overflows.
     """
-    scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / 63
-    return np.rint(weight / scale[:, None]).astype(np.int8), scale
+    scale = np.maximum(np.abs(weight).max(axis=-1), 1e-12).astype(np.float32) / 63
+    return np.rint(weight / scale[..., None]).astype(np.int8), scale
 
 
 def integers(*values: int) -> NDArray[np.int64]:

@@ -14,7 +14,7 @@ from slqa.runtime.description import NetworkSettings
 from slqa.runtime.language_model import graph_cache
 from slqa.runtime.session import Session
 
-_GRAPH_VERSION = "2"  # raise it whenever `write_graphs` writes something different
+_GRAPH_VERSION = "3"  # raise it whenever `write_graphs` writes something different
 _INSPECTION_VERSION = "1"  # the same, for `write_inspection`
 
 
@@ -51,7 +51,9 @@ class Network:
                 ) from error
 
         def read(folder: Path) -> list[Session]:
-            return [Session(folder / f"{n}.onnx", threads) for n in ("encode", "project", "match")]
+            # Waking a second thread costs the two small graphs as much as it saves them.
+            small = [Session(folder / f"{name}.onnx", 1) for name in ("encode", "project")]
+            return [*small, Session(folder / "match.onnx", threads)]
 
         self._encode, self._project, self._match = graph_cache().load(self.key, build, read)
 

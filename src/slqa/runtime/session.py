@@ -5,7 +5,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from slqa.arrays import Floats
+from slqa.arrays import Floats, Halves
 from slqa.runtime.cores import has_one_core
 
 # Windows builds report usage through the system unless told not to.
@@ -24,7 +24,7 @@ class Session:
         self._shared = _open(path, threads)
         self._single = self._shared if threads == 1 else None
 
-    def __call__(self, **inputs: Floats) -> list[Floats]:
+    def __call__(self, **inputs: Floats | Halves) -> list[Floats]:
         session = (self._single or self._open_single()) if has_one_core() else self._shared
         outputs: list[Floats] = session.run(None, inputs)
         return outputs

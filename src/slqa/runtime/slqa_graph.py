@@ -29,7 +29,7 @@ def write_inspection(
 
 class SLQAGraph(LayerGraph):
     def __init__(self, weights: Mapping[str, Floats], settings: NetworkSettings) -> None:
-        super().__init__(weights)
+        super().__init__(weights, int8=True)
         self._settings = settings
         self._state = 2 * settings.hidden
         self._width = self._state + settings.projection
@@ -42,7 +42,7 @@ class SLQAGraph(LayerGraph):
         states = self.input("states", "layers", "words", "state_width")
         inputs = [self.projection("vectors", vectors)]
         if self._settings.language_model:
-            inputs.append(self.projection("states", self.layer_mix("mix", states)))
+            inputs.append(self.projected_mix("states", "mix", states))
         context = self.bilstm("encoder", self.op("Concat", *inputs, axis=1))
         return [self.op("Concat", context, inputs[-1], axis=1)]
 
@@ -52,7 +52,7 @@ class SLQAGraph(LayerGraph):
         if self._settings.fusion == "concat":
             return [self._keys(words), self.op("Identity", words)]
         own, _, _, bias = self._comparison("passage_fusion")
-        return [self._keys(words), self.linear(words, own, bias)]
+        return [self._keys(words), self.product(words, own, bias)]
 
     def match(self) -> list[str]:
         """Equations 3 to 21: start and end logits, (2, words)."""
@@ -81,7 +81,7 @@ class SLQAGraph(LayerGraph):
     def _keys(self, words: str) -> str:
         if self._settings.attention != "bilinear":
             return self.op("Identity", words)
-        return self.op("Relu", self.linear(words, self.weights["co_attention.project.weight"]))
+        return self.op("Relu", self.product(words, self.weights["co_attention.project.weight"]))
 
     def _scores(self, passage: str, question: str) -> str:
         scale = self._width**-0.5
@@ -102,7 +102,7 @@ class SLQAGraph(LayerGraph):
         if not self._settings.multi_hop:
             told = self.bilstm("plain_reader", told)
         elif self._settings.self_matching:
-            queries = self.linear(told, self.weights["self_attention.bilinear.weight"])
+            queries = self.product(told, self.weights["self_attention.bilinear.weight"])
             scores = self.op("Gemm", queries, told, transB=1, alpha=self._state**-0.5)
             told = self._fuse("self_fusion", told, self._attend("self_attention", scores), told)
         return self.bilstm("passage_rereader", told)
@@ -119,8 +119,8 @@ class SLQAGraph(LayerGraph):
             return self._fuse("passage_fusion", passage, focus, question)
         _, other, of_product, _ = self._comparison("passage_fusion")
         product = self.op("Mul", passage, self.op("MatMul", focus, question))
-        compared = self.op("Gemm", focus, self.linear(question, other), own)
-        compared = self.op("Gemm", product, of_product.T, compared)
+        compared = self.op("Gemm", focus, self.product(question, other), own)
+        compared = self.op("Add", compared, self.product(product, of_product))
         return self._blend("passage_fusion", passage, compared)
 
     def _fuse(self, name: str, words: str, focus: str, others: str) -> str:
@@ -129,7 +129,7 @@ class SLQAGraph(LayerGraph):
             return self.op("Concat", words, attended, axis=1)
         *matrices, bias = self._comparison(name)
         evidence = self.op("Concat", words, attended, self.op("Mul", words, attended), axis=1)
-        return self._blend(name, words, self.linear(evidence, np.hstack(matrices), bias))
+        return self._blend(name, words, self.product(evidence, np.hstack(matrices), bias))
 
     def _comparison(self, fusion: str) -> tuple[Floats, Floats, Floats, Floats]:
         """The matrices for x, y and x∘y, and the bias. A gate's rows follow the projection's."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from slqa.arrays import Floats
+from slqa.arrays import Floats, Halves
 from slqa.runtime.cache import digest
 from slqa.runtime.description import LanguageModelSettings
 from slqa.runtime.encoder import InputShape, Pieces, graph_cache
@@ -19,7 +19,7 @@ from slqa.text.words import Words
 #: A word is read up to this many pieces, so that no word can fill a window.
 MOST_PIECES_A_WORD = 16
 
-_GRAPH_VERSION = "1"  # raise it whenever `convert` writes something different
+_GRAPH_VERSION = "2"  # raise it whenever `convert` writes something different
 
 
 class Transformer:
@@ -63,15 +63,15 @@ class Transformer:
     def word_vectors(self, pieces: Pieces) -> Floats:
         return pieces.average(self._embeddings[pieces.ids].astype(np.float32))
 
-    def embed(self, pieces: Pieces) -> Floats:
+    def embed(self, pieces: Pieces) -> Halves:
         """What the graph takes: a vector a piece, between those that open and close a text."""
         ids = np.concatenate([self._opening, pieces.ids, self._closing])
-        return np.asarray(self._embeddings[ids], np.float32)
+        embedded: Halves = self._embeddings.take(ids, axis=0)
+        return embedded
 
     def read(self, pieces: Pieces) -> tuple[Floats, Floats]:
-        embedded = self.embed(pieces)
-        (states,) = self._session(embedded=embedded[None])
-        return pieces.average(embedded[1:-1]), pieces.average(states[:, 1:-1])
+        embedded, states = self._session(embedded=self.embed(pieces)[None])
+        return pieces.average(embedded[0, 1:-1]), pieces.average(states[:, 1:-1])
 
     def _tokenize(self, form: str, spaced: bool) -> list[int]:
         text = f" {form}" if spaced else form

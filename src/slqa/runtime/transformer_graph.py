@@ -33,9 +33,10 @@ def convert(
     try:
         with safe_open(files[CHECKPOINT], "numpy") as file:
             checkpoint = _Checkpoint(file, read_pruning(pruning) if pruning else [])
-            graph, states, _, positions = _build(config, checkpoint, max(layers), int8)
-            chosen = graph.op("Concat", *(states[number] for number in layers), axis=0)
-            graph.save(folder / "graph.onnx", [chosen])
+            graph, (embedded, *states), _, positions = _build(config, checkpoint, max(layers), int8)
+            chosen = [states[number] for number in layers]
+            stacked = graph.op("Concat", *chosen, axis=0) if chosen[1:] else chosen[0]
+            graph.save(folder / "graph.onnx", [embedded, stacked])
             checkpoint.write_table(folder / "embeddings.npy")
     except (KeyError, TypeError, ValueError, SafetensorError) as error:
         raise ModelError(f"{source} is not a BERT-style checkpoint ({error!r})") from error
@@ -100,7 +101,8 @@ def _build(
 ) -> tuple[Graph, list[str], list[str], int]:
     """A graph that takes embedded pieces, (1, pieces, width).
 
-    With it come each layer's states, the tensors for `write_probe`, and the most pieces.
+    With it come its input and each layer's states, the tensors for `write_probe`, and the most
+    pieces.
     """
     graph, probes = Graph(), []
     project = graph.linear_int8 if int8 else graph.linear
@@ -118,7 +120,7 @@ def _build(
     if config.model_type not in ("distilbert", "mpnet"):
         positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
 
-    embedded = graph.input("embedded", 1, "pieces", positions.shape[1])
+    embedded = graph.half_input("embedded", 1, "pieces", positions.shape[1])
     length = graph.op("Shape", embedded, start=1, end=2)
     placed = graph.op("Slice", positions[None], integers(0), length, integers(1))
     states = [add_and_normalise(embedded, placed, "embeddings")]
@@ -144,7 +146,7 @@ def _build(
         narrowed = linear(widened, f"{layer}.output.dense")
         states.append(add_and_normalise(narrowed, attended, f"{layer}.output"))
         probes += [attended, widened, narrowed]
-    return graph, states, probes, len(positions)
+    return graph, [embedded, *states], probes, len(positions)
 
 
 def _distance_bias(graph: Graph, table: Floats, length: str, positions: int) -> str:

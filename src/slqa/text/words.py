@@ -68,12 +68,20 @@ def split_words(text: str) -> Words:
         plain = gap in ("", " ")
         spaced.append(gap == " " if plain else _FORMAT_RUN.fullmatch(gap) is None)
         breaks.append(not plain and _BREAK.search(gap) is not None)
-        word = match[0]
-        forms.append(word[:LONGEST_FORM] if word.isascii() else _normalise(word[:1024]))
+        forms.append(_form(match[0]))
         offsets += (start, end)
         previous = end
     starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
     return Words(forms, starts, ends, np.array(spaced, np.bool_), np.array(breaks, np.bool_))
+
+
+def find_forms(text: str) -> list[str]:
+    """The `forms` of `split_words` alone."""
+    return list(map(_form, _WORD.findall(text)))
+
+
+def _form(word: str) -> str:
+    return word[:LONGEST_FORM] if word.isascii() else _normalise(word[:1024])
 
 
 @lru_cache(maxsize=4096)

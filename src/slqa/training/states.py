@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from slqa.arrays import Halves
 from slqa.progress import track
 from slqa.runtime.cache import GIGABYTE, Cache, digest
 from slqa.runtime.language_model import LanguageModel, Pieces
 
 #: One text's states: (layers, words, width), mapped from disk.
-States = NDArray[np.float16]
+States = Halves
 
 _TEXTS_A_SHARD = 256  # a kill loses at most one shard a thread
 _OPEN_FILES = 10_240
