@@ -1,7 +1,7 @@
 """The language model on ONNX Runtime and on OpenVINO. Needs `pip install --no-deps openvino`.
 
-OpenVINO turns products with dynamic scales into float32. So it is also given the same graph with
-fixed scales, which it runs in int8. Those scales are arbitrary: they serve to time it, no more.
+OpenVINO is also given the form that suits it best: fixed scales, and weights with a row an output,
+which it need not transpose at each call. Those scales are arbitrary, and serve only to time it.
 """
 
 from collections import defaultdict
@@ -23,6 +23,7 @@ ROUND = 5  # texts that each runtime reads in its turn
 
 def with_fixed_scales(model: onnx.ModelProto) -> onnx.ModelProto:
     graph, nodes = model.graph, []
+    constants = {tensor.name: tensor for tensor in graph.initializer}
     graph.initializer.append(numpy_helper.from_array(np.array(0.1, np.float32), "scale"))
     graph.initializer.append(numpy_helper.from_array(np.array(128, np.uint8), "zero"))
     for node in graph.node:
@@ -30,10 +31,13 @@ def with_fixed_scales(model: onnx.ModelProto) -> onnx.ModelProto:
             nodes.append(node)
             continue
         (rows, levels, scales, _, bias), (out,) = node.input, node.output
+        by_output = numpy_helper.to_array(constants[levels]).T
+        constants[levels].CopyFrom(numpy_helper.from_array(by_output, levels))
         nodes += [
             helper.make_node("QuantizeLinear", [rows, "scale", "zero"], [f"{out}.q"]),
             helper.make_node("DequantizeLinear", [f"{out}.q", "scale", "zero"], [f"{out}.x"]),
-            helper.make_node("DequantizeLinear", [levels, scales], [f"{out}.w"], axis=1),
+            helper.make_node("DequantizeLinear", [levels, scales], [f"{out}.t"], axis=0),
+            helper.make_node("Transpose", [f"{out}.t"], [f"{out}.w"], perm=[1, 0]),
             helper.make_node("MatMul", [f"{out}.x", f"{out}.w"], [f"{out}.y"]),
             helper.make_node("Add", [f"{out}.y", bias], [out]),
         ]
