@@ -1,7 +1,8 @@
 """Each path's time as a multiple of what its matrix products alone would take on this machine.
 
 A stage's floor is its multiplications at the rate of a large product in ONNX Runtime, or its
-weights' bytes at the rate of memory, whichever is longer. It counts for the paper's full network.
+weights' bytes at the rate of memory, whichever is longer. It counts for the paper's full network,
+with attention and the two input projections in float32, and all else in int8.
 """
 
 import tempfile
@@ -57,10 +58,10 @@ class Floors:
         (int8, floats, memory), pieces = self.rates, prepare(text, self._model).pieces
         count, words = len(pieces.ids) + 2, len(pieces.counts)
         attention = 2 * self._depth * count**2 * self._model.shape.state_width
-        a_word = self._size("vectors", "states", "encoder", "co_attention")
-        a_word += self._size("passage_fusion") / 4
+        in_floats = attention + words * self._size("vectors", "states")
+        a_word = self._size("encoder", "co_attention") + self._size("passage_fusion") / 4
         transformer = max(count * self._int8 / int8, self._int8 / memory)
-        return transformer + (attention + words * a_word) / floats
+        return transformer + words * a_word / int8 + in_floats / floats
 
     def match(self, question: str, text: str) -> float:
         asked, told = (len(prepare(each, self._model).words) for each in (question, text))
@@ -68,9 +69,10 @@ class Floors:
         state = len(self._weights["self_attention.bilinear.weight"])
         a_word = self._size("passage_reader", "self_attention", "passage_rereader")
         a_word += self._size("passage_fusion") / 4 + self._size("self_fusion") * 3 / 4
-        a_word += 4 * asked * width + 2 * told * state
+        attention = told * (4 * asked * width + 2 * told * state)
         of_question = self._size("question_fusion") * 3 / 4 + self._size("question_reader")
-        return (told * a_word + asked * of_question) / self.rates[1]
+        int8, floats, _ = self.rates
+        return (told * a_word + asked * of_question) / int8 + attention / floats
 
     def _size(self, *layers: str) -> int:
         named = self._weights.items()
