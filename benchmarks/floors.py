@@ -51,7 +51,7 @@ class Floors:
         graph = onnx.load(self._model._states._session._path).graph
         matrices = (t for t in graph.initializer if t.data_type == onnx.TensorProto.INT8)
         self._int8 = sum(np.prod(matrix.dims) for matrix in matrices)
-        self._depth = sum(node.op_type == "MultiHeadAttention" for node in graph.node)
+        self._depth = sum(node.op_type == "QAttention" for node in graph.node)
         self.rates = product_rate(True, threads), product_rate(False, threads), memory_rate(threads)
 
     def encode(self, text: str) -> float:

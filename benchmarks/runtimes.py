@@ -5,6 +5,7 @@ which it need not transpose at each call. Those scales are arbitrary, and serve 
 """
 
 from collections import defaultdict
+from functools import partial
 from statistics import median
 from time import sleep
 
@@ -19,6 +20,32 @@ from slqa.datasets.files import read_examples
 from slqa.reading.prepared import prepare
 
 ROUND = 5  # texts that each runtime reads in its turn
+
+
+def unfused(model: onnx.ModelProto) -> onnx.ModelProto:
+    """With attention apart from its products, since OpenVINO lacks the operator that has both."""
+    graph, nodes = model.graph, []
+    contributed = partial(helper.make_node, domain="com.microsoft")
+    for node in graph.node:
+        if node.op_type == "QAttention":
+            (rows,), (_, levels, bias, _, scales, *_) = nodes.pop().input, node.input
+            joined, *roles = (f"{node.output[0]}.{part}" for part in ("all", "q", "k", "v"))
+            nodes += [
+                contributed("DynamicQuantizeMatMul", [rows, levels, scales, "", bias], [joined]),
+                helper.make_node("Split", [joined], roles, axis=2),
+                contributed(
+                    "MultiHeadAttention", roles, node.output, num_heads=node.attribute[0].i
+                ),
+            ]
+        else:
+            nodes.append(node)
+    return with_nodes(model, nodes)
+
+
+def with_nodes(model: onnx.ModelProto, nodes: list) -> onnx.ModelProto:
+    old = model.graph
+    graph = helper.make_graph(nodes, old.name, old.input, old.output, old.initializer)
+    return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
 
 
 def with_fixed_scales(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -41,8 +68,7 @@ def with_fixed_scales(model: onnx.ModelProto) -> onnx.ModelProto:
             helper.make_node("MatMul", [f"{out}.x", f"{out}.w"], [f"{out}.y"]),
             helper.make_node("Add", [f"{out}.y", bias], [out]),
         ]
-    fixed = helper.make_graph(nodes, "fixed", graph.input, graph.output, graph.initializer)
-    return helper.make_model(fixed, opset_imports=model.opset_import, ir_version=model.ir_version)
+    return with_nodes(model, nodes)
 
 
 def on_openvino(model: onnx.ModelProto, threads: int):
@@ -55,10 +81,10 @@ def on_openvino(model: onnx.ModelProto, threads: int):
 def main() -> None:
     options = parser(__doc__, questions=30).parse_args()
     (model,) = Reader.load(options.model, options.threads).engine.language_models
-    session, graph = model._states._session, onnx.load(model._states._session._path)
+    session, graph = model._states._session, unfused(onnx.load(model._states._session._path))
     runtimes = {
         "ONNX Runtime": session,
-        "OpenVINO, the same graph": on_openvino(graph, options.threads),
+        "OpenVINO, dynamic scales": on_openvino(graph, options.threads),
         "OpenVINO, fixed scales": on_openvino(with_fixed_scales(graph), options.threads),
     }
     examples, times = sample(read_examples(options.data), options.questions), defaultdict(list)

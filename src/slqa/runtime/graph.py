@@ -55,6 +55,16 @@ class Graph:
         added = () if bias is None else ("", bias)
         return self.op("com.microsoft.DynamicQuantizeMatMul", inputs, levels.T, scale, *added)
 
+    def attention_int8(self, inputs: str, weight: Floats, bias: Floats, heads: int) -> str:
+        """Self-attention on the queries, keys and values that `linear_int8` would give.
+
+        One operator writes them a head at a time, which saves splitting and transposing them.
+        """
+        levels, scales = quantise(weight)
+        rounded, scale, zero = self.ops("DynamicQuantizeLinear", 3, inputs)
+        operands = rounded, levels.T, bias, scale, scales, "", zero
+        return self.op("com.microsoft.QAttention", *operands, num_heads=heads)
+
     def save(self, path: Path, outputs: Sequence[str]) -> None:
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self._nodes, path.stem, self._inputs, results, self._constants)

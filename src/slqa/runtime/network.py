@@ -51,9 +51,8 @@ class Network:
                 ) from error
 
         def read(folder: Path) -> list[Session]:
-            # Waking a second thread costs the two small graphs as much as it saves them.
-            small = [Session(folder / f"{name}.onnx", 1) for name in ("encode", "project")]
-            return [*small, Session(folder / "match.onnx", threads)]
+            names = "encode", "project", "match"
+            return [Session(folder / f"{name}.onnx", threads) for name in names]
 
         self._encode, self._project, self._match = graph_cache().load(self.key, build, read)
 

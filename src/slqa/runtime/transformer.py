@@ -19,7 +19,7 @@ from slqa.text.words import Words
 #: A word is read up to this many pieces, so that no word can fill a window.
 MOST_PIECES_A_WORD = 16
 
-_GRAPH_VERSION = "2"  # raise it whenever `convert` writes something different
+_GRAPH_VERSION = "3"  # raise it whenever `convert` writes something different
 
 
 class Transformer:

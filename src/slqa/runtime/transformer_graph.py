@@ -107,9 +107,20 @@ def _build(
     graph, probes = Graph(), []
     project = graph.linear_int8 if int8 else graph.linear
 
-    def linear(inputs: str, *names: str) -> str:
-        joined = (np.concatenate([weights[f"{n}.{p}"] for n in names]) for p in ("weight", "bias"))
-        return project(inputs, *joined)
+    def linear(inputs: str, name: str) -> str:
+        return project(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
+
+    def attend(inputs: str, name: str, distance_bias: str) -> str:
+        weight, bias = (
+            np.concatenate([weights[f"{name}.{role}.{part}"] for role in ("query", "key", "value")])
+            for part in ("weight", "bias")
+        )
+        heads = config.num_attention_heads
+        if int8 and not distance_bias:
+            return graph.attention_int8(inputs, weight, bias, heads)
+        roles = graph.ops("Split", 3, project(inputs, weight, bias), axis=2)
+        added = ("", "", distance_bias) if distance_bias else ()
+        return graph.op("com.microsoft.MultiHeadAttention", *roles, *added, num_heads=heads)
 
     def add_and_normalise(inputs: str, residual: str, name: str) -> str:
         gain, bias = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
@@ -126,19 +137,13 @@ def _build(
     states = [add_and_normalise(embedded, placed, "embeddings")]
     if "embeddings_project.weight" in weights:  # ELECTRA's embeddings may be narrower
         states = [linear(states[0], "embeddings_project")]
-    biases: tuple[str, ...] = ()
+    distance_bias = ""
     if config.model_type == "mpnet":
         table = weights["encoder.relative_attention_bias.weight"]
-        biases = "", "", _distance_bias(graph, table, length, len(positions))
+        distance_bias = _distance_bias(graph, table, length, len(positions))
     for number in range(depth):
         layer = f"encoder.layer.{number}"
-        parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
-        attended = graph.op(
-            "com.microsoft.MultiHeadAttention",
-            *graph.ops("Split", 3, linear(states[-1], *parts), axis=2),
-            *biases,
-            num_heads=config.num_attention_heads,
-        )
+        attended = attend(states[-1], f"{layer}.attention.self", distance_bias)
         attended = linear(attended, f"{layer}.attention.output.dense")
         attended = add_and_normalise(attended, states[-1], f"{layer}.attention.output")
         widened = linear(attended, f"{layer}.intermediate.dense")
