@@ -27,6 +27,7 @@ TABLES = {
         ("No bilinear match", "bilinear_match=false", 72.0),
         ("No fusion", "fusion=concat", 85.8),
         ("No fusion or multi-hop", "fusion=concat multi_hop=false", 84.8),
+        ("No fusion or bilinear match", "fusion=concat bilinear_match=false", 69.6),
     ],
     "Table 4: fusion": [
         ("Concatenation", "fusion=concat", 85.8),
