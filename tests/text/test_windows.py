@@ -22,5 +22,11 @@ def test_every_word_is_scored_once_in_a_window_that_fits(words, size, overlap):
 
 def test_a_scored_word_has_context_on_both_sides():
     windows = plan_windows(np.ones(2000, np.int64), np.arange(2000) // 20, 384, 48)
-    assert min(window.keep_start - window.start for window in windows[1:]) >= 24
-    assert min(window.end - window.keep_end for window in windows[:-1]) >= 24
+    assert min(window.keep_start - window.start for window in windows[1:]) >= 12
+    assert min(window.end - window.keep_end for window in windows[:-1]) >= 12
+
+
+@given(st.integers(1, 24))
+def test_scores_pass_from_one_window_to_the_next_between_sentences(length):
+    windows = plan_windows(np.ones(2000, np.int64), np.arange(2000) // length, 384, 48)
+    assert [window.keep_start % length for window in windows] == [0] * len(windows)

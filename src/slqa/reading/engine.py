@@ -21,7 +21,7 @@ from slqa.text.windows import Window
 T = TypeVar("T")
 R = TypeVar("R")
 
-_TEXT_VERSION = "1"  # raise it whenever words, traits or windows come out differently
+_TEXT_VERSION = "2"  # raise it whenever words, traits or windows come out differently
 
 
 class Member(NamedTuple):

@@ -11,8 +11,9 @@ from slqa.arrays import Ints
 class Window:
     """Words `start:end` are read together. Of those, `keep_start:keep_end` are scored here.
 
-    The kept ranges of a text's windows cover each word exactly once, and meet in the middle of an
-    overlap, so every word is scored with context on both sides.
+    The kept ranges of a text's windows cover each word exactly once, and meet near the middle of an
+    overlap, so every word is scored with context on both sides. They meet between sentences if
+    they can: two windows' logits differ in level, which would skew the spans that cross over.
     """
 
     start: int
@@ -38,7 +39,7 @@ def plan_windows(piece_counts: Ints, sentences: Ints, size: int, overlap: int) -
         shared = min(overlap, (end - start) // 4)
         end = _back_to_sentence(sentences, end, shared // 2)
         following = _back_to_sentence(sentences, end - shared, shared // 2)
-        keep_end = (following + end + 1) // 2
+        keep_end = _nearest_sentence(sentences, (following + end + 1) // 2, shared // 4)
         if keep_end > keep_start:
             windows.append(Window(start, end, keep_start, keep_end))
             keep_start = keep_end
@@ -49,3 +50,9 @@ def plan_windows(piece_counts: Ints, sentences: Ints, size: int, overlap: int) -
 def _back_to_sentence(sentences: Ints, word: int, reach: int) -> int:
     first = int(np.searchsorted(sentences, sentences[word]))
     return first if word - first <= reach else word
+
+
+def _nearest_sentence(sentences: Ints, word: int, reach: int) -> int:
+    edges = np.searchsorted(sentences, [sentences[word], sentences[word] + 1])
+    nearest = int(edges[np.abs(edges - word).argmin()])
+    return nearest if abs(nearest - word) <= reach else word
