@@ -182,10 +182,12 @@ def test_one_warning_counts_repaired_and_refused_labels(read, caplog):
     assert "'row-3'" in warning
 
 
-@pytest.mark.parametrize("start", ["1234", "1234.0", "1,234", "1.234", "1\u202f234", "1'234"])
-def test_an_offset_as_a_spreadsheet_shows_it(read, caplog, start):
-    (example,) = read(table([[*HEADER[1:], "start"], ["Bo".ljust(1234) + "Bo", WON, "Bo", start]]))
-    assert (example.spans, caplog.messages) == (((1234, 1236),), [])
+@pytest.mark.parametrize("offset", [1234, 1000])
+@pytest.mark.parametrize("form", ["1{}", "1{}.0", "1,{}", "1.{}", "1\u202f{}", "1'{}"])
+def test_an_offset_as_a_spreadsheet_shows_it(read, caplog, form, offset):
+    row = ["Bo".ljust(offset) + "Bo", WON, "Bo", form.format(str(offset)[1:])]
+    (example,) = read(table([[*HEADER[1:], "start"], row]))
+    assert (example.spans, caplog.messages) == (((offset, offset + 2),), [])
 
 
 def test_every_question_gets_an_id_of_its_own(read, caplog):

@@ -137,7 +137,7 @@ def _unpack(value: object, context: str) -> object:
 def _offset(value: object) -> int | None:
     """None for anything but a whole number: the label is then found by its text."""
     text = str(next(iter(_listed(value)), None))
-    match = _OFFSET.fullmatch(text) or _GROUPED.fullmatch(text)
+    match = _GROUPED.fullmatch(text) or _OFFSET.fullmatch(text)
     return int(re.sub(r"\D", "", match[1])) if match else None
 
 
