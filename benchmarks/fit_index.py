@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from sampling import halves, is_right, parser, sample, save_articles
 from slqa import Index, Reader
 from slqa.datasets.files import read_examples
@@ -15,6 +17,8 @@ from slqa.index.answering import Inquiry
 from slqa.training.corpus import hold_out
 from slqa.training.logistic import fit_logistic
 from slqa.training.recipe import load_recipe
+
+AGAINST = 4, 5  # of `Relevance.terms`: a name that is missing, or elsewhere, must not raise a score
 
 
 def held_out_examples(train: Path) -> list:
@@ -56,7 +60,12 @@ def fit(cases) -> list[float]:
             if not relevance.wrong_code and not relevance.namesake:
                 terms.append(relevance.terms(reader_score))
                 right.append(is_right(inquiry.mention(candidate.places[0]).answer, example))
-    return fit_logistic(terms, right, [1] + [0] * (len(terms[0]) - 1), pull=5)
+    rows, prior = np.array(terms), [1] + [0] * (len(terms[0]) - 1)
+    while True:
+        weights = fit_logistic(rows.tolist(), right, prior, pull=5)
+        if not (raising := [term for term in AGAINST if weights[term] > 0]):
+            return weights
+        rows[:, raising] = 0  # which leaves their weights at the prior's 0
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ _CODE = re.compile(r"([a-z]+)(\d+)\w*")  # X200 or A-17, as a search term
 _BEHIND, _MISSING_NAMES, _ELSEWHERE, _WRONG_CODE = -8.0, -4.0, -4.0, -12.0
 
 #: Weights for `Relevance.terms`, from `benchmarks/fit_index.py`.
-WEIGHTS = (1.0608, -0.4937, 1.3903, -0.7488, 0.2066, -0.0002, -0.444)
+WEIGHTS = (1.0545, -0.4982, 1.3806, -0.7727, 0.0, 0.0, -0.4023)
 # Look-alike documents are too rare in that data to fit these, so they are rules. The first takes an
 # answer that would score 0.95 under 0.05, and the second to about a half.
 _WRONG_CODE_WEIGHT, _NAMESAKE_WEIGHT = -6.0, -3.0
