@@ -10,7 +10,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean, median, stdev
 
 from memory import peak_megabytes
 from peers import DISTILBERT, TINYROBERTA, Peer
@@ -52,16 +52,21 @@ def run(name: str, rows: list[tuple[str, str]]) -> tuple[dict[str, list], list[f
     return results, [timed(ask, rows[0][0], [passage for _, passage in encoded])[1]]
 
 
-def plot(points: dict[str, tuple[float, float]], path: Path) -> None:
+def plot(points: dict[str, tuple[float, float, float]], path: Path) -> None:
+    """Each point is a time, an F1 and its standard error."""
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure = Figure(figsize=(7, 3.4), layout="constrained")
     axes = figure.add_subplot(xscale="log")
-    for number, (label, (ms, f1)) in enumerate(points.items()):
-        axes.scatter(ms, f1, s=60, color="#777" if label in PEERS else "#c2410c", zorder=3)
-        place = {"xytext": (0, -16 if number % 2 else 9), "textcoords": "offset points"}
-        axes.annotate(label, (ms, f1), ha="center", **place)
-    axes.set(xlabel="median milliseconds from text to answer", ylabel="F1")
+    for label, (ms, f1, error) in points.items():
+        axes.errorbar(ms, f1, error, fmt="o", color="#777" if label in PEERS else "#c2410c")
+        side = -1 if label == BASELINE else 1
+        place = {"xytext": (0, 5 * side), "textcoords": "offset points", "ha": "center"}
+        place["va"] = "bottom" if side > 0 else "top"
+        axes.annotate(label.replace(", ", ",\n"), (ms, f1 + side * error), **place)
+    axes.set(xlabel="median milliseconds from text to answer", ylabel="F1, ± a standard error")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(0.15, 0.3)
     axes.grid(alpha=0.2, which="both")
@@ -101,7 +106,8 @@ def main() -> None:
     for label, pairs in results.items():
         answers, times = zip(*pairs, strict=True)
         exact, f1 = scores(answers, chosen[3:])
-        points[label] = median(times), f1
+        each = [scores([a], [e])[1] for a, e in zip(answers, chosen[3:], strict=True)]
+        points[label] = median(times), f1, stdev(each) / len(each) ** 0.5
         speed = f"{median(times):.1f} | {fmean(times):.1f} | {baseline / median(times):.2f}×"
         print(f"| {label} | {exact:.1f} | {f1:.1f} | {speed} | {memory[label]:.0f} |")
     ours, theirs = median(over_all["slqa"]), median(over_all[BASELINE])
