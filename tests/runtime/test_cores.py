@@ -1,5 +1,6 @@
 import os
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -17,6 +18,47 @@ def test_work_that_runs_side_by_side_spreads_no_further():
     assert side_by_side(lambda _: has_one_core(), range(2), 2) == [True, True]
     assert side_by_side(lambda _: has_one_core(), range(1), 2) == [False]
     assert side_by_side(lambda _: has_one_core(), range(2), 16) == [False, False]
+    assert not has_one_core()
+
+
+def test_the_caller_works_beside_its_helpers_and_results_keep_their_order():
+    together = threading.Barrier(3, timeout=30)
+
+    def work(number):
+        together.wait()
+        return number, threading.get_ident()
+
+    numbers, threads = zip(*side_by_side(work, range(12), 3), strict=True)
+    assert numbers == tuple(range(12))
+    assert len(set(threads)) == 3 and threading.get_ident() in threads
+
+
+@pytest.mark.parametrize("kind", [ValueError, IndexError])
+def test_the_first_items_error_is_raised_and_no_more_work_starts(kind):
+    together, started = threading.Barrier(2, timeout=30), []
+
+    def work(number):
+        started.append(number)
+        together.wait()
+        raise kind(f"item {number}")
+
+    with pytest.raises(kind, match="item 0"):
+        side_by_side(work, range(100), 2)
+    assert sorted(started) == [0, 1]
+
+
+def test_an_interrupt_stops_the_helpers():
+    caller, started = threading.get_ident(), []
+
+    def work(number):
+        if threading.get_ident() == caller:
+            raise KeyboardInterrupt
+        started.append(number)
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        side_by_side(work, range(2000), 2)
+    assert len(started) < 1000 and not has_one_core()
 
 
 def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):

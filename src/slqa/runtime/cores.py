@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -36,12 +37,39 @@ def cores_for(threads: int | None) -> int:
 
 
 def side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
-    """`map` on `threads` threads. ONNX Runtime releases the interpreter while it works."""
+    """`map` on `threads` threads. ONNX Runtime releases the interpreter while it works.
+
+    The caller's thread is one of them: it has a core already, and a new one must wait for one.
+    """
     if threads == 1 or len(items) < 2 or has_one_core():
         return list(map(work, items))
     crowded = 2 * len(items) > threads  # a few items may each spread over the spare cores
-    with ThreadPoolExecutor(threads, "slqa", keep_to_one_core, (crowded,)) as pool:
-        return list(pool.map(work, items))  # which cancels the rest of its work on Ctrl-C
+    waiting = deque(range(len(items)))
+    results: dict[int, R] = {}
+    errors: dict[int, Exception] = {}
+
+    def take_turns() -> None:
+        keep_to_one_core(crowded)
+        with suppress(IndexError):  # none is left
+            while not errors:
+                number = waiting.popleft()
+                try:
+                    results[number] = work(items[number])
+                except Exception as error:
+                    errors[number] = error
+
+    with ThreadPoolExecutor(threads - 1, "slqa") as pool:
+        try:
+            helpers = [pool.submit(take_turns) for _ in range(min(threads, len(items)) - 1)]
+            take_turns()
+        finally:
+            waiting.clear()  # so that Ctrl-C stops the helpers too
+            keep_to_one_core(False)
+    for helper in helpers:
+        helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number in range(len(items))]
 
 
 def keep_to_one_core(keep: bool) -> None:
