@@ -1,6 +1,7 @@
 """The manual features of equation 13, computed from hashes so that no question loops over words."""
 
 from functools import lru_cache
+from struct import Struct
 from zlib import crc32
 
 import numpy as np
@@ -11,6 +12,7 @@ from slqa.text.words import Words
 
 #: The columns of a text's traits, which are all that the features need of it: (words, 8).
 FORM, LOWER, STEM, CONTENT, CAPITAL, DIGIT, PUNCTUATION, SENTENCE = range(8)
+_ROW = Struct("8q")
 
 FEATURES = (
     "capitalised",
@@ -27,22 +29,24 @@ FEATURES = (
 
 
 def find_traits(words: Words, sentences: Ints) -> Ints:
-    by_word = np.array(list(map(_word_traits, words.forms)), np.int64).reshape(-1, SENTENCE)
-    return np.column_stack([by_word, sentences])
+    rows = bytearray().join(map(_word_traits, words.forms))
+    traits = np.frombuffer(rows, np.int64).reshape(-1, SENTENCE + 1)
+    traits[:, SENTENCE] = sentences
+    return traits
 
 
 def manual_features(question: Ints, passage: Ints) -> Floats:
     """From the traits of a question and of a passage to (passage words, `FEATURES`)."""
     features = np.zeros((len(passage), len(FEATURES)), np.float32)
     features[:, :3] = passage[:, CAPITAL:SENTENCE]
-    stems = passage[:, STEM]
+    keys = np.ascontiguousarray(passage[:, :CONTENT].T)
+    stems = keys[STEM]
     ordered = np.sort(stems)
     features[:, 3] = np.log(ordered.searchsorted(stems, "right") - ordered.searchsorted(stems)) / 2
 
-    for column, key in ((4, FORM), (5, LOWER)):
-        features[:, column] = (question[:, key, None] == passage[:, key]).any(axis=0)
-    same = question[:, STEM, None] == stems  # (question words, passage words)
-    features[:, 6] = same.any(axis=0)
+    equal = question[:, :CONTENT, None] == keys  # (question words, 3, passage words)
+    features[:, 4:7] = equal.any(axis=0).T
+    same = equal[:, STEM]
     pairs = (same[:-1, :-1] & same[1:, 1:]).any(axis=0)
     features[:-1, 7] = pairs
     features[1:, 7] = np.maximum(features[1:, 7], pairs)
@@ -58,11 +62,13 @@ def manual_features(question: Ints, passage: Ints) -> Floats:
 
 
 @lru_cache(maxsize=1 << 16)
-def _word_traits(form: str) -> tuple[int, ...]:
-    return (
+def _word_traits(form: str) -> bytes:
+    """One row, packed, since NumPy is slow to read tuples."""
+    return _ROW.pack(
         *(crc32(key.encode()) for key in (form, form.lower(), stem(form))),
         is_content(form),
         form[:1].isupper(),
         any(map(str.isdigit, form)),
         not any(map(str.isalnum, form)),
+        0,  # the sentence, which is not the word's own
     )

@@ -21,7 +21,7 @@ _FORMAT = r"[\p{Cf}--\u200b]"
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _VISIBLE = r"[^\p{C}\p{Z}]"
 _WORD = regex.compile(
-    rf"""
+    rf"""(
       https?://[{_VISIBLE}--[<>"()\[\]]]*[{_LETTER}/]
     | {_LETTER}[{_LETTER}._+\-]{{0,63}}+@[{_LETTER}\-]++(?:\.[{_LETTER}\-]++)+
     | (?:[A-Za-z]\.){{2,}}+(?!{_LETTER})                    # U.S.
@@ -33,7 +33,7 @@ _WORD = regex.compile(
       )*+
     | (?<=[{_VISIBLE}{_FORMAT}])['’][sS](?!{_LETTER})
     | {_VISIBLE} (?: [\p{{M}}\p{{Emoji_Modifier}}] | \u200d\p{{So}} )*+
-    """,
+    )""",
     regex.VERBOSE | regex.VERSION1,
 )
 _FORMAT_RUN = regex.compile(f"{_FORMAT}+", regex.VERSION1)
@@ -57,22 +57,16 @@ class Words:
 
 def split_words(text: str) -> Words:
     """Find the words of `text`. Control characters and lone surrogates count as spaces."""
-    forms: list[str] = []
-    offsets: list[int] = []
-    spaced: list[bool] = []
-    breaks: list[bool] = []
-    previous = 0
-    for match in _WORD.finditer(text):
-        start, end = match.span()
-        gap = text[previous:start] if forms else ""
-        plain = gap in ("", " ")
-        spaced.append(gap == " " if plain else _FORMAT_RUN.fullmatch(gap) is None)
-        breaks.append(not plain and _BREAK.search(gap) is not None)
-        forms.append(_form(match[0]))
-        offsets += (start, end)
-        previous = end
-    starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
-    return Words(forms, starts, ends, np.array(spaced, np.bool_), np.array(breaks, np.bool_))
+    parts = _WORD.split(text)  # gaps and words in turn, with a gap at each end
+    edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    starts, ends = edges[:-1:2], edges[1::2]
+    spaced, breaks = np.zeros((2, len(starts)), np.bool_)
+    spaced[1:] = starts[1:] > ends[:-1]
+    for word, gap in enumerate(parts[2:-1:2], 1):
+        if gap != " " and gap:
+            spaced[word] = _FORMAT_RUN.fullmatch(gap) is None
+            breaks[word] = _BREAK.search(gap) is not None
+    return Words(list(map(_form, parts[1::2])), starts, ends, spaced, breaks)
 
 
 def find_forms(text: str) -> list[str]:
