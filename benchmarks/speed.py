@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median, stdev
 
@@ -25,6 +26,7 @@ PEERS = {
     "DistilBERT, PyTorch": (DISTILBERT, True),
     "TinyRoBERTa, int8": (TINYROBERTA, False),
 }
+STREAMS = "DistilBERT, int8, a stream a core"  # only for one question over many paragraphs
 UNSEEN, ENCODED = "slqa, unseen paragraph", "slqa, encoded paragraph"
 
 _system = None  # in each worker
@@ -32,14 +34,19 @@ _system = None  # in each worker
 
 def load(name: str, model: str | None, threads: int) -> None:
     global _system
-    _system = Peer(threads, *PEERS[name]) if name in PEERS else Reader.load(model, threads)
+    if name == STREAMS:
+        _system = partial(Peer(1).answer_batch, streams=threads)
+    else:
+        _system = Peer(threads, *PEERS[name]) if name in PEERS else Reader.load(model, threads)
 
 
 def run(name: str, rows: list[tuple[str, str]]) -> tuple[dict[str, list], list[float]]:
     """Each row's answer and time, and the time for one question over all the rows' paragraphs."""
+    pairs = [(rows[0][0], context) for _, context in rows]
+    if name == STREAMS:
+        return {}, [timed(_system, pairs)[1]]
     if name in PEERS:
         results = [timed(_system.answer, *row) for row in rows]
-        pairs = [(rows[0][0], context) for _, context in rows]
         over_all = [timed(_system.answer_batch, pairs)[1]] if name == BASELINE else []
         return {name: [(answer, ms) for (answer, _), ms in results]}, over_all
 
@@ -85,7 +92,7 @@ def main() -> None:
     results, over_all, memory = defaultdict(list), defaultdict(list), {}
     with ExitStack() as stack:
         workers = {}
-        for name in ("slqa", *PEERS):
+        for name in ("slqa", *PEERS, STREAMS):
             pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
             workers[name] = stack.enter_context(pool)
             pool.submit(load, name, options.model, options.threads).result()
@@ -110,9 +117,12 @@ def main() -> None:
         points[label] = median(times), f1, stdev(each) / len(each) ** 0.5
         speed = f"{median(times):.1f} | {fmean(times):.1f} | {baseline / median(times):.2f}×"
         print(f"| {label} | {exact:.1f} | {f1:.1f} | {speed} | {memory[label]:.0f} |")
-    ours, theirs = median(over_all["slqa"]), median(over_all[BASELINE])
-    print(f"\nOne question of {ROUND} paragraphs, which slqa has encoded: {ours:.1f} ms", end="")
-    print(f" against {theirs:.0f} ms, {theirs / ours:.1f}×")
+    print(f"\nOne question of {ROUND} paragraphs, which slqa has encoded\n")
+    print("| System | Median ms | Speed |\n|---|--:|--:|")
+    medians = {name: median(times) for name, times in over_all.items() if times}
+    quickest = min(medians[BASELINE], medians[STREAMS])
+    for name, ms in medians.items():
+        print(f"| {name} | {ms:.1f} | {quickest / ms:.2f}× |")
     if options.chart:
         plot(points, options.chart)
 
